@@ -1,0 +1,1 @@
+//! A rigid-body simulator with exact impacts and an energy ledger.

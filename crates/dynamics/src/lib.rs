@@ -1,0 +1,1 @@
+//! Free flight, the impact law and the contact solver of the Carom simulator.

@@ -1,0 +1,1 @@
+//! Shapes, contacts, rays and times of impact for the Carom simulator.

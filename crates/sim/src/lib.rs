@@ -1,0 +1,1 @@
+//! The world, the step and the energy ledger of the Carom simulator.

@@ -1,0 +1,1 @@
+//! Replays, pictures and glTF for the Carom simulator.
