@@ -1,1 +1,41 @@
 //! Shapes, contacts, rays and times of impact for the Carom simulator.
+//!
+//! A [`Shape`] is made of convex [`Piece`]s, and every pairwise query takes two pieces placed in the world.
+//!
+//! ```
+//! use carom_geom::{Frame, Quat, Shape, Vec3, manifold, separation};
+//!
+//! let (floor, cube) = (Shape::plane([0.0, 0.0, 1.0]), Shape::cuboid([1.0, 1.0, 1.0]));
+//! let a = floor.piece(0, &Frame::IDENTITY);
+//! let b = cube.piece(0, &Frame::new(Vec3::new(0.0, 0.0, 0.5), Quat::identity()));
+//! let apart = separation(&a, &b);
+//! assert_eq!(apart.gap, 0.0);
+//! assert_eq!(manifold(&a, &b, &apart, 1e-9).len(), 4);
+//! ```
+
+mod aabb;
+mod compound;
+mod contact;
+mod frame;
+mod hull;
+mod mass;
+mod piece;
+mod shape;
+
+pub use aabb::Aabb;
+pub use compound::Compound;
+pub use contact::{Anchor, Carrier, Contact, Manifold, Separation, closest, gap_along, manifold, separation};
+pub use frame::{Frame, rotation};
+pub use hull::Hull;
+pub use mass::MassProperties;
+pub use piece::Piece;
+pub use shape::{Shape, ShapeError};
+
+/// A point or a direction.
+pub type Vec3 = nalgebra::Vector3<f64>;
+/// An orientation.
+pub type Quat = nalgebra::UnitQuaternion<f64>;
+/// A rotation matrix or an inertia tensor.
+pub type Mat3 = nalgebra::Matrix3<f64>;
+/// A position and an orientation.
+pub type Pose = nalgebra::Isometry3<f64>;

@@ -1,0 +1,106 @@
+//! Poses in the form that hot code wants.
+
+use std::ops::Mul;
+
+use nalgebra::Quaternion;
+
+use crate::{Mat3, Pose, Quat, Vec3};
+
+/// The turn by `|rotation_vector|` radians about that vector, with the same bits on every machine.
+///
+/// ```
+/// use carom_geom::{Vec3, rotation};
+///
+/// let quarter_turn = rotation(Vec3::z() * std::f64::consts::FRAC_PI_2);
+/// assert!((quarter_turn * Vec3::x() - Vec3::y()).norm() < 1e-15);
+/// ```
+#[inline]
+pub fn rotation(rotation_vector: Vec3) -> Quat {
+    let angle = rotation_vector.norm();
+    if angle == 0.0 {
+        return Quat::identity();
+    }
+    let (sin, cos) = libm::sincos(0.5 * angle);
+    Quat::new_unchecked(Quaternion::from_parts(cos, rotation_vector * (sin / angle)))
+}
+
+/// A pose whose rotation is a matrix.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    /// Where the local origin is.
+    pub origin: Vec3,
+    /// The local x, y and z axes, as columns.
+    pub axes: Mat3,
+}
+
+impl Frame {
+    /// The world's own frame.
+    pub const IDENTITY: Self =
+        Self { origin: Vec3::new(0.0, 0.0, 0.0), axes: Mat3::new(1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0) };
+
+    /// The frame at `origin`, turned by `orientation`.
+    #[inline]
+    pub fn new(origin: Vec3, orientation: Quat) -> Self {
+        Self { origin, axes: orientation.to_rotation_matrix().into_inner() }
+    }
+
+    /// A local point in world coordinates.
+    #[inline]
+    pub fn point(&self, local: Vec3) -> Vec3 {
+        self.origin + self.vector(local)
+    }
+
+    /// A local direction in world coordinates.
+    #[inline]
+    pub fn vector(&self, local: Vec3) -> Vec3 {
+        self.axis(0) * local.x + self.axis(1) * local.y + self.axis(2) * local.z
+    }
+
+    /// A world point in local coordinates.
+    #[inline]
+    pub fn local_point(&self, world: Vec3) -> Vec3 {
+        self.local_vector(world - self.origin)
+    }
+
+    /// A world direction in local coordinates.
+    #[inline]
+    pub fn local_vector(&self, world: Vec3) -> Vec3 {
+        Vec3::new(self.axis(0).dot(&world), self.axis(1).dot(&world), self.axis(2).dot(&world))
+    }
+
+    /// The local x, y or z axis (0, 1 or 2) in world coordinates.
+    #[inline]
+    pub fn axis(&self, index: usize) -> Vec3 {
+        self.axes.data.0[index].into()
+    }
+
+    /// Another frame as seen from this one.
+    #[inline]
+    pub fn local_frame(&self, world: &Self) -> Self {
+        let axis = |index| self.local_vector(world.axis(index));
+        Self::from_axes(self.local_point(world.origin), [axis(0), axis(1), axis(2)])
+    }
+
+    #[inline]
+    pub(crate) fn from_axes(origin: Vec3, [x, y, z]: [Vec3; 3]) -> Self {
+        Self { origin, axes: Mat3::new(x.x, y.x, z.x, x.y, y.y, z.y, x.z, y.z, z.z) }
+    }
+}
+
+impl From<Pose> for Frame {
+    #[inline]
+    fn from(pose: Pose) -> Self {
+        Self::new(pose.translation.vector, pose.rotation)
+    }
+}
+
+impl Mul for Frame {
+    type Output = Self;
+
+    /// Places `inner`, which is given in this frame, in the world.
+    #[inline]
+    fn mul(self, inner: Self) -> Self {
+        let axis = |index| self.vector(inner.axis(index));
+        Self::from_axes(self.point(inner.origin), [axis(0), axis(1), axis(2)])
+    }
+}

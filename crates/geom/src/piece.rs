@@ -1,0 +1,224 @@
+//! One convex thing, placed in the world.
+
+use crate::{Aabb, Frame, Hull, Vec3};
+
+/// A triangle whose height is below this fraction of its longest edge has no usable normal, and counts as that edge.
+const SLIVER: f64 = 1e-12;
+
+/// One convex part of a [`Shape`](crate::Shape), placed in the world. It is a core, grown by a rounding radius.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece<'a> {
+    pub(crate) form: Form<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Form<'a> {
+    HalfSpace(HalfSpace),
+    Ball(Ball),
+    Capsule(Capsule),
+    Cuboid(Cuboid),
+    Triangle(Triangle),
+    Hull(PlacedHull<'a>),
+    Cylinder(Cylinder),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HalfSpace {
+    pub point: Vec3,
+    pub normal: Vec3,
+}
+
+/// A sphere, or with no radius a point.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ball {
+    pub centre: Vec3,
+    pub radius: f64,
+}
+
+/// A capsule, or with no radius a segment.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Capsule {
+    pub centre: Vec3,
+    /// Of unit length.
+    pub axis: Vec3,
+    pub half_length: f64,
+    pub radius: f64,
+}
+
+/// A box, or with no extent along z a rectangle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cuboid {
+    pub frame: Frame,
+    pub half: Vec3,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Triangle {
+    /// The first corner.
+    pub origin: Vec3,
+    /// The other corners less the first, which keeps the triangle's shape exact far from the world's origin.
+    pub spokes: [Vec3; 2],
+    /// Of unit length; the corners run anticlockwise about it.
+    pub normal: Vec3,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlacedHull<'a> {
+    pub frame: Frame,
+    pub hull: &'a Hull,
+}
+
+/// Along its frame's z axis.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cylinder {
+    pub frame: Frame,
+    pub radius: f64,
+    pub half_length: f64,
+}
+
+impl Triangle {
+    /// The corners less `origin`.
+    #[inline]
+    pub(crate) fn offsets(&self) -> [Vec3; 3] {
+        [Vec3::zeros(), self.spokes[0], self.spokes[1]]
+    }
+}
+
+impl Piece<'static> {
+    /// The segment between two points given in `frame`; a point if they coincide.
+    pub(crate) fn segment([a, b]: [Vec3; 2], frame: &Frame) -> Self {
+        let (centre, length) = (frame.point((a + b) * 0.5), (b - a).norm());
+        if length == 0.0 {
+            return Self { form: Form::Ball(Ball { centre, radius: 0.0 }) };
+        }
+        let axis = frame.vector((b - a) / length);
+        Self { form: Form::Capsule(Capsule { centre, axis, half_length: 0.5 * length, radius: 0.0 }) }
+    }
+
+    /// The triangle whose corners are given in `frame`; a segment or a point if it has no area.
+    #[inline]
+    pub(crate) fn triangle([a, b, c]: [Vec3; 3], frame: &Frame) -> Self {
+        let (ab, ac) = (b - a, c - a);
+        let area = ab.cross(&ac);
+        let lengths = [ab.norm_squared(), ac.norm_squared(), (c - b).norm_squared()];
+        let longest = lengths[0].max(lengths[1]).max(lengths[2]);
+        let twice_area = area.norm();
+        if twice_area <= SLIVER * longest {
+            let edge = lengths.iter().position(|&length| length == longest).unwrap_or(0);
+            return Self::segment([[a, b], [a, c], [b, c]][edge], frame);
+        }
+        let spokes = [frame.vector(ab), frame.vector(ac)];
+        let normal = frame.vector(area / twice_area);
+        Self { form: Form::Triangle(Triangle { origin: frame.point(a), spokes, normal }) }
+    }
+}
+
+impl Piece<'_> {
+    /// The point of the core that is farthest along `direction`, which may have any length. A half-space gives a
+    /// point of its surface.
+    #[inline]
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        self.origin() + self.support_offset(direction)
+    }
+
+    /// The radius of a sphere or a capsule, and 0 for the rest.
+    #[inline]
+    pub fn rounding(&self) -> f64 {
+        match &self.form {
+            Form::Ball(Ball { radius, .. }) | Form::Capsule(Capsule { radius, .. }) => *radius,
+            _ => 0.0,
+        }
+    }
+
+    /// An upper bound on the distance from a point to any point of the core; infinite for a half-space.
+    #[inline]
+    pub fn core_radius_about(&self, world: Vec3) -> f64 {
+        let offset = world - self.origin();
+        match &self.form {
+            Form::HalfSpace(_) => f64::INFINITY,
+            Form::Ball(_) => offset.norm(),
+            Form::Capsule(_) | Form::Cuboid(_) => (offset - self.support_offset(-offset)).norm(),
+            Form::Triangle(triangle) => {
+                triangle.offsets().iter().map(|corner| (corner - offset).norm_squared()).fold(0.0, f64::max).sqrt()
+            }
+            Form::Hull(placed) => placed.hull.radius_bound_about(placed.frame.local_vector(offset)),
+            Form::Cylinder(cylinder) => {
+                let local = cylinder.frame.local_vector(offset);
+                Vec3::new(local.xy().norm() + cylinder.radius, 0.0, local.z.abs() + cylinder.half_length).norm()
+            }
+        }
+    }
+
+    /// A point of a half-space's surface and its outward normal; `None` for the rest.
+    #[inline]
+    pub fn half_space(&self) -> Option<(Vec3, Vec3)> {
+        match &self.form {
+            Form::HalfSpace(half_space) => Some((half_space.point, half_space.normal)),
+            _ => None,
+        }
+    }
+
+    /// Whether a point is inside the piece or within `distance` of it.
+    #[inline]
+    pub fn is_within(&self, world: Vec3, distance: f64) -> bool {
+        crate::separation(self, &Piece { form: Form::Ball(Ball { centre: world, radius: 0.0 }) }).gap <= distance
+    }
+
+    /// The point that the piece's other points are measured from.
+    #[inline]
+    pub(crate) fn origin(&self) -> Vec3 {
+        match &self.form {
+            Form::HalfSpace(HalfSpace { point: origin, .. })
+            | Form::Ball(Ball { centre: origin, .. })
+            | Form::Capsule(Capsule { centre: origin, .. })
+            | Form::Triangle(Triangle { origin, .. }) => *origin,
+            Form::Cuboid(Cuboid { frame, .. })
+            | Form::Hull(PlacedHull { frame, .. })
+            | Form::Cylinder(Cylinder { frame, .. }) => frame.origin,
+        }
+    }
+
+    /// [`Piece::support`] less [`Piece::origin`].
+    #[inline]
+    pub(crate) fn support_offset(&self, direction: Vec3) -> Vec3 {
+        match &self.form {
+            Form::HalfSpace(_) | Form::Ball(_) => Vec3::zeros(),
+            Form::Capsule(capsule) => capsule.axis * capsule.half_length.copysign(capsule.axis.dot(&direction)),
+            Form::Cuboid(Cuboid { frame, half }) => {
+                frame.vector(half.zip_map(&frame.local_vector(direction), f64::copysign))
+            }
+            Form::Triangle(Triangle { spokes: [b, c], .. }) => {
+                let (along_b, along_c) = (b.dot(&direction), c.dot(&direction));
+                match (along_b.max(along_c) > 0.0, along_b >= along_c) {
+                    (false, _) => Vec3::zeros(),
+                    (true, true) => *b,
+                    (true, false) => *c,
+                }
+            }
+            Form::Hull(PlacedHull { frame, hull }) => frame.vector(hull.support(frame.local_vector(direction))),
+            Form::Cylinder(Cylinder { frame, radius, half_length }) => {
+                let local = frame.local_vector(direction);
+                let across = local.xy().norm();
+                let scale = if across > 0.0 { radius / across } else { 0.0 };
+                frame.vector(Vec3::new(local.x * scale, local.y * scale, half_length.copysign(local.z)))
+            }
+        }
+    }
+
+    /// The least box that holds the piece; `None` for a half-space.
+    #[inline]
+    pub(crate) fn bounds(&self) -> Option<Aabb> {
+        let origin = self.origin();
+        let reach = match &self.form {
+            Form::HalfSpace(_) => return None,
+            Form::Ball(ball) => Vec3::repeat(ball.radius),
+            Form::Capsule(capsule) => (capsule.axis.abs() * capsule.half_length).add_scalar(capsule.radius),
+            Form::Cuboid(cuboid) => cuboid.frame.axes.abs() * cuboid.half,
+            Form::Triangle(_) | Form::Hull(_) | Form::Cylinder(_) => {
+                let reach = |sign| Vec3::from_fn(|i, _| self.support_offset(Vec3::ith(i, sign))[i]);
+                return Some(Aabb { min: origin + reach(-1.0), max: origin + reach(1.0) });
+            }
+        };
+        Some(Aabb { min: origin - reach, max: origin + reach })
+    }
+}

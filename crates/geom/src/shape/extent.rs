@@ -1,0 +1,42 @@
+//! How large and how thin a shape is.
+
+use crate::{Aabb, Frame, Shape, Vec3};
+
+impl Shape {
+    /// The radius of a ball about a local point that holds the shape; infinite for a plane.
+    pub fn radius_about(&self, local: Vec3) -> f64 {
+        match self {
+            Self::Compound(compound) => compound.radius_about(local),
+            Self::Hull(hull) => hull.vertices().iter().map(|vertex| (vertex - local).norm()).fold(0.0, f64::max),
+            _ => {
+                let piece = self.piece(0, &Frame::IDENTITY);
+                piece.core_radius_about(local) + piece.rounding()
+            }
+        }
+    }
+
+    /// About the radius of the largest ball inside: the least over a compound's parts, 0 for a surface, and infinite
+    /// for a plane.
+    pub fn thickness(&self) -> f64 {
+        match self {
+            Self::Sphere { radius } | Self::Capsule { radius, .. } => *radius,
+            Self::Cuboid { size } => 0.5 * size.min(),
+            Self::Cylinder { radius, length } => radius.min(0.5 * length),
+            Self::Plane { .. } => f64::INFINITY,
+            Self::Hull(hull) => hull.thickness(),
+            Self::Compound(compound) => {
+                compound.parts().iter().map(|(_, part)| part.thickness()).fold(f64::INFINITY, f64::min)
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// A box that holds the shape placed at `frame`; `None` for a plane.
+    #[inline]
+    pub fn bounds(&self, frame: &Frame) -> Option<Aabb> {
+        match self {
+            Self::Compound(compound) => compound.bounds(frame),
+            _ => self.piece(0, frame).bounds(),
+        }
+    }
+}

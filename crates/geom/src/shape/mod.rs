@@ -1,0 +1,238 @@
+//! What a body looks like, in its own frame.
+
+mod error;
+mod extent;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use error::ShapeError;
+
+use crate::piece::{Ball, Capsule, Cuboid, Cylinder, Form, HalfSpace, PlacedHull};
+use crate::{Compound, Frame, Hull, Piece, Pose, Vec3};
+
+/// How far from 1 the square of a unit vector's or quaternion's length may be: far above rounding, and too little to
+/// distort a shape.
+pub(crate) const UNIT_TOLERANCE: f64 = 1e-9;
+
+/// A body's geometry. Cloning is cheap, as large shapes are shared.
+///
+/// ```
+/// use carom_geom::Shape;
+///
+/// let brick = Shape::cuboid([0.2, 0.1, 0.05]);
+/// let mass = brick.mass_properties(|_| 2000.0).unwrap().mass;
+/// assert!((mass - 2.0).abs() < 1e-12);
+/// assert!(Shape::sphere(-1.0).validate().is_err());
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Shape {
+    /// A ball about the origin.
+    Sphere {
+        /// Its radius.
+        radius: f64,
+    },
+    /// A box centred on the origin.
+    Cuboid {
+        /// The full lengths of its edges.
+        size: Vec3,
+    },
+    /// The half-space behind a plane through the origin.
+    Plane {
+        /// The outward unit normal.
+        normal: Vec3,
+    },
+    /// A two-sided rectangle in the xy plane, centred on the origin.
+    Rectangle {
+        /// The full lengths of its edges.
+        size: [f64; 2],
+    },
+    /// All points within `radius` of a centred segment along z.
+    Capsule {
+        /// Its radius.
+        radius: f64,
+        /// The distance between the centres of the caps.
+        length: f64,
+    },
+    /// A centred, round cylinder along z.
+    Cylinder {
+        /// Its radius.
+        radius: f64,
+        /// The distance between the caps.
+        length: f64,
+    },
+    /// A convex polyhedron.
+    Hull(Arc<Hull>),
+    /// Convex solids fixed to each other.
+    Compound(Arc<Compound>),
+    /// The origin alone.
+    Point,
+    /// The line between two points.
+    Segment(Arc<[Vec3; 2]>),
+    /// A two-sided triangle.
+    Triangle(Arc<[Vec3; 3]>),
+}
+
+impl Shape {
+    /// A [`Shape::Sphere`].
+    pub fn sphere(radius: f64) -> Self {
+        Self::Sphere { radius }
+    }
+
+    /// A [`Shape::Cuboid`] with these full edge lengths.
+    pub fn cuboid(size: impl Into<Vec3>) -> Self {
+        Self::Cuboid { size: size.into() }
+    }
+
+    /// A [`Shape::Plane`]. The normal may have any length but zero.
+    pub fn plane(normal: impl Into<Vec3>) -> Self {
+        let normal: Vec3 = normal.into();
+        Self::Plane { normal: (normal / normal.amax()).normalize() }
+    }
+
+    /// A [`Shape::Rectangle`] with these full edge lengths.
+    pub fn rectangle(x: f64, y: f64) -> Self {
+        Self::Rectangle { size: [x, y] }
+    }
+
+    /// A [`Shape::Capsule`]; `length` is between the centres of the caps.
+    pub fn capsule(radius: f64, length: f64) -> Self {
+        Self::Capsule { radius, length }
+    }
+
+    /// A [`Shape::Cylinder`].
+    pub fn cylinder(radius: f64, length: f64) -> Self {
+        Self::Cylinder { radius, length }
+    }
+
+    /// A [`Shape::Segment`].
+    pub fn segment(a: impl Into<Vec3>, b: impl Into<Vec3>) -> Self {
+        Self::Segment(Arc::new([a.into(), b.into()]))
+    }
+
+    /// A [`Shape::Triangle`].
+    pub fn triangle(a: impl Into<Vec3>, b: impl Into<Vec3>, c: impl Into<Vec3>) -> Self {
+        Self::Triangle(Arc::new([a.into(), b.into(), c.into()]))
+    }
+
+    /// The convex hull of some points, which may repeat or lie inside it.
+    ///
+    /// # Errors
+    /// If a point is not finite, or the points enclose no volume.
+    pub fn hull(points: &[Vec3]) -> Result<Self, ShapeError> {
+        Ok(Self::Hull(Arc::new(Hull::new(points)?)))
+    }
+
+    /// Convex solids fixed to each other. Where they overlap, both masses count.
+    ///
+    /// # Errors
+    /// If there are no parts, or one is not a valid convex solid at a valid pose.
+    pub fn compound(parts: Vec<(Pose, Shape)>) -> Result<Self, ShapeError> {
+        Ok(Self::Compound(Arc::new(Compound::new(parts)?)))
+    }
+
+    /// Checks the numbers that the infallible constructors accept unseen.
+    ///
+    /// # Errors
+    /// Names the first number at fault.
+    pub fn validate(&self) -> Result<(), ShapeError> {
+        let shape = self.type_name();
+        let positive = |dimension, value: f64| match value > 0.0 && value.is_finite() {
+            true => Ok(()),
+            false => Err(ShapeError::BadDimension { shape, dimension, value }),
+        };
+        match self {
+            Self::Sphere { radius } => positive("radius", *radius),
+            Self::Cuboid { size } => size.iter().try_for_each(|&edge| positive("size", edge)),
+            Self::Rectangle { size } => size.iter().try_for_each(|&edge| positive("size", edge)),
+            Self::Plane { normal } if (normal.norm_squared() - 1.0).abs() <= UNIT_TOLERANCE => Ok(()),
+            Self::Plane { .. } => Err(ShapeError::BadNormal),
+            // A capsule of no length is a ball.
+            Self::Capsule { radius, length } if *length == 0.0 => positive("radius", *radius),
+            Self::Capsule { radius, length } | Self::Cylinder { radius, length } => {
+                positive("radius", *radius).and(positive("length", *length))
+            }
+            Self::Segment(ends) => check_finite(shape, &ends[..]),
+            Self::Triangle(corners) => check_finite(shape, &corners[..]),
+            // The rest are checked when they are built.
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the shape has a finite volume, and so a mass.
+    pub fn is_solid(&self) -> bool {
+        use Shape::{Capsule, Compound, Cuboid, Cylinder, Hull, Sphere};
+        matches!(self, Sphere { .. } | Cuboid { .. } | Capsule { .. } | Cylinder { .. } | Hull(_) | Compound(_))
+    }
+
+    /// Whether the shape is a single piece, whose id is 0.
+    #[inline]
+    pub fn is_convex(&self) -> bool {
+        !matches!(self, Self::Compound(_))
+    }
+
+    /// The shape's `type` in a scene file.
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::Sphere { .. } => "sphere",
+            Self::Cuboid { .. } => "box",
+            Self::Plane { .. } => "plane",
+            Self::Rectangle { .. } => "rectangle",
+            Self::Capsule { .. } => "capsule",
+            Self::Cylinder { .. } => "cylinder",
+            Self::Hull(_) => "hull",
+            Self::Compound(_) => "compound",
+            Self::Point => "point",
+            Self::Segment(_) => "segment",
+            Self::Triangle(_) => "triangle",
+        }
+    }
+
+    /// One convex piece of the shape placed at `frame`: a part of a compound, a triangle, or the shape itself.
+    ///
+    /// # Panics
+    /// If the shape has several pieces and `id` is not one that [`Shape::pieces_near`] gives.
+    #[inline]
+    pub fn piece(&self, id: u32, frame: &Frame) -> Piece<'_> {
+        let centre = frame.origin;
+        let form = match self {
+            Self::Sphere { radius } => Form::Ball(Ball { centre, radius: *radius }),
+            Self::Point => Form::Ball(Ball { centre, radius: 0.0 }),
+            Self::Cuboid { size } => Form::Cuboid(Cuboid { frame: *frame, half: size * 0.5 }),
+            Self::Rectangle { size: [x, y] } => {
+                Form::Cuboid(Cuboid { frame: *frame, half: Vec3::new(0.5 * x, 0.5 * y, 0.0) })
+            }
+            Self::Plane { normal } => Form::HalfSpace(HalfSpace { point: centre, normal: frame.vector(*normal) }),
+            Self::Capsule { radius, length } => {
+                Form::Capsule(Capsule { centre, axis: frame.axis(2), half_length: 0.5 * length, radius: *radius })
+            }
+            Self::Cylinder { radius, length } => {
+                Form::Cylinder(Cylinder { frame: *frame, radius: *radius, half_length: 0.5 * length })
+            }
+            Self::Hull(hull) => Form::Hull(PlacedHull { frame: *frame, hull }),
+            Self::Compound(compound) => return compound.piece(id, frame),
+            Self::Segment(ends) => return Piece::segment(**ends, frame),
+            Self::Triangle(corners) => return Piece::triangle(**corners, frame),
+        };
+        Piece { form }
+    }
+
+    /// Visits, in a fixed order, the id of every piece that may be within a ball. An infinite radius gives all.
+    #[inline]
+    pub fn pieces_near(&self, local_centre: Vec3, radius: f64, mut visit: impl FnMut(u32)) {
+        match self {
+            Self::Compound(compound) => compound.parts_near(local_centre, radius, visit),
+            _ => visit(0),
+        }
+    }
+}
+
+pub(crate) fn check_finite(shape: &'static str, points: &[Vec3]) -> Result<(), ShapeError> {
+    match points.iter().position(|point| !point.iter().all(|x| x.is_finite())) {
+        Some(index) => Err(ShapeError::BadPoint { shape, index }),
+        None => Ok(()),
+    }
+}
