@@ -1,6 +1,6 @@
 //! Axis-aligned bounding boxes.
 
-use crate::Vec3;
+use crate::{Frame, Vec3};
 
 /// A closed box whose faces are square to the axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,5 +52,28 @@ impl Aabb {
     #[inline]
     pub fn grown(&self, margin: f64) -> Self {
         Self { min: self.min.add_scalar(-margin), max: self.max.add_scalar(margin) }
+    }
+
+    #[inline]
+    pub(crate) fn centre(&self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    #[inline]
+    pub(crate) fn half_size(&self) -> Vec3 {
+        (self.max - self.min) * 0.5
+    }
+
+    /// From a point to the nearest point of the box.
+    #[inline]
+    pub(crate) fn distance_squared(&self, point: Vec3) -> f64 {
+        (self.min - point).sup(&(point - self.max)).sup(&Vec3::zeros()).norm_squared()
+    }
+
+    /// The world bounds of this box, which is given in `frame`.
+    #[inline]
+    pub(crate) fn placed(&self, frame: &Frame) -> Self {
+        let (centre, reach) = (frame.point(self.centre()), frame.axes.abs() * self.half_size());
+        Self { min: centre - reach, max: centre + reach }
     }
 }

@@ -17,18 +17,24 @@ mod aabb;
 mod compound;
 mod contact;
 mod frame;
+mod heightfield;
 mod hull;
 mod mass;
+mod mesh;
 mod piece;
+mod ray;
 mod shape;
 
 pub use aabb::Aabb;
 pub use compound::Compound;
 pub use contact::{Anchor, Carrier, Contact, Manifold, Separation, closest, gap_along, manifold, separation};
 pub use frame::{Frame, rotation};
+pub use heightfield::{Diagonal, Heightfield};
 pub use hull::Hull;
 pub use mass::MassProperties;
+pub use mesh::Mesh;
 pub use piece::Piece;
+pub use ray::{Ray, RayHit};
 pub use shape::{Shape, ShapeError};
 
 /// A point or a direction.

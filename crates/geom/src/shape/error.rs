@@ -45,4 +45,43 @@ pub enum ShapeError {
         /// Which part, from 0.
         index: usize,
     },
+    /// A mesh's triangle names a vertex that does not exist.
+    #[error(
+        "triangle {triangle} has vertex index {index}, which is out of range: there are {vertices}, counted from 0"
+    )]
+    BadIndex {
+        /// Which triangle, from 0.
+        triangle: usize,
+        /// The index at fault.
+        index: u32,
+        /// How many vertices there are.
+        vertices: usize,
+    },
+    /// A mesh has no surface.
+    #[error("the mesh has no triangle with any area")]
+    EmptyMesh,
+    /// A heightfield's samples do not fill a grid with at least one cell.
+    #[error(
+        "a heightfield needs at least 2 full rows of at least 2 heights, not {samples} heights in rows of {columns}"
+    )]
+    BadGrid {
+        /// How many heights there are.
+        samples: usize,
+        /// How many a row should have.
+        columns: usize,
+    },
+    /// A height is infinite or not a number.
+    #[error("the height in row {j}, column {i} is not finite")]
+    BadHeight {
+        /// Which column, from 0.
+        i: usize,
+        /// Which row, from 0.
+        j: usize,
+    },
+    /// A mesh or a heightfield is too large to compute with.
+    #[error("the {shape} is too large: it may have up to 2 billion elements, and coordinates up to 1e30")]
+    TooLarge {
+        /// The kind of shape.
+        shape: &'static str,
+    },
 }

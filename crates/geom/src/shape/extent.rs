@@ -5,9 +5,15 @@ use crate::{Aabb, Frame, Shape, Vec3};
 impl Shape {
     /// The radius of a ball about a local point that holds the shape; infinite for a plane.
     pub fn radius_about(&self, local: Vec3) -> f64 {
+        let farthest = |points: &[Vec3]| points.iter().map(|p| (p - local).norm_squared()).fold(0.0, f64::max).sqrt();
         match self {
             Self::Compound(compound) => compound.radius_about(local),
-            Self::Hull(hull) => hull.vertices().iter().map(|vertex| (vertex - local).norm()).fold(0.0, f64::max),
+            Self::Hull(hull) => farthest(hull.vertices()),
+            Self::Mesh(mesh) => farthest(mesh.vertices()),
+            Self::Heightfield(field) => {
+                let bounds = field.local_bounds();
+                ((local - bounds.centre()).abs() + bounds.half_size()).norm()
+            }
             _ => {
                 let piece = self.piece(0, &Frame::IDENTITY);
                 piece.core_radius_about(local) + piece.rounding()
@@ -36,6 +42,8 @@ impl Shape {
     pub fn bounds(&self, frame: &Frame) -> Option<Aabb> {
         match self {
             Self::Compound(compound) => compound.bounds(frame),
+            Self::Mesh(mesh) => Some(mesh.local_bounds().placed(frame)),
+            Self::Heightfield(field) => Some(field.local_bounds().placed(frame)),
             _ => self.piece(0, frame).bounds(),
         }
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use error::ShapeError;
 
 use crate::piece::{Ball, Capsule, Cuboid, Cylinder, Form, HalfSpace, PlacedHull};
-use crate::{Compound, Frame, Hull, Piece, Pose, Vec3};
+use crate::{Compound, Diagonal, Frame, Heightfield, Hull, Mesh, Piece, Pose, Vec3};
 
 /// How far from 1 the square of a unit vector's or quaternion's length may be: far above rounding, and too little to
 /// distort a shape.
@@ -68,6 +68,10 @@ pub enum Shape {
     Hull(Arc<Hull>),
     /// Convex solids fixed to each other.
     Compound(Arc<Compound>),
+    /// A surface of two-sided triangles.
+    Mesh(Arc<Mesh>),
+    /// Terrain: a two-sided surface over a grid in the xy plane.
+    Heightfield(Arc<Heightfield>),
     /// The origin alone.
     Point,
     /// The line between two points.
@@ -134,6 +138,37 @@ impl Shape {
         Ok(Self::Compound(Arc::new(Compound::new(parts)?)))
     }
 
+    /// A surface of two-sided triangles, whose indices count from 0. Equal vertices are welded, and repeated
+    /// triangles and those with no area are dropped.
+    ///
+    /// # Errors
+    /// If a vertex is not finite, an index is out of range, or no triangle has an area.
+    pub fn mesh(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, ShapeError> {
+        Ok(Self::Mesh(Arc::new(Mesh::new(vertices, triangles)?)))
+    }
+
+    /// Terrain whose height at local `(i·cell[0], j·cell[1])` is `heights[j * columns + i]`.
+    ///
+    /// ```
+    /// use carom_geom::{Diagonal, Frame, Ray, Shape};
+    ///
+    /// let ramp = Shape::heightfield(vec![0.0, 1.0, 0.0, 1.0], 2, [4.0, 4.0], Diagonal::Falling)?;
+    /// let hit = ramp.cast_ray(&Frame::IDENTITY, &Ray::new([1.0, 2.0, 9.0], [0.0, 0.0, -1.0]));
+    /// assert_eq!(hit.unwrap().point.z, 0.25);
+    /// # Ok::<(), carom_geom::ShapeError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Unless the heights are finite and fill a grid of at least 2 × 2, and the cell's sides are positive.
+    pub fn heightfield(
+        heights: Vec<f64>,
+        columns: usize,
+        cell: [f64; 2],
+        diagonal: Diagonal,
+    ) -> Result<Self, ShapeError> {
+        Ok(Self::Heightfield(Arc::new(Heightfield::new(heights, columns, cell, diagonal)?)))
+    }
+
     /// Checks the numbers that the infallible constructors accept unseen.
     ///
     /// # Errors
@@ -171,7 +206,7 @@ impl Shape {
     /// Whether the shape is a single piece, whose id is 0.
     #[inline]
     pub fn is_convex(&self) -> bool {
-        !matches!(self, Self::Compound(_))
+        !matches!(self, Self::Compound(_) | Self::Mesh(_) | Self::Heightfield(_))
     }
 
     /// The shape's `type` in a scene file.
@@ -185,6 +220,8 @@ impl Shape {
             Self::Cylinder { .. } => "cylinder",
             Self::Hull(_) => "hull",
             Self::Compound(_) => "compound",
+            Self::Mesh(_) => "mesh",
+            Self::Heightfield(_) => "heightfield",
             Self::Point => "point",
             Self::Segment(_) => "segment",
             Self::Triangle(_) => "triangle",
@@ -214,6 +251,8 @@ impl Shape {
             }
             Self::Hull(hull) => Form::Hull(PlacedHull { frame: *frame, hull }),
             Self::Compound(compound) => return compound.piece(id, frame),
+            Self::Mesh(mesh) => return Piece::triangle(mesh.triangle(id), frame),
+            Self::Heightfield(field) => return Piece::triangle(field.triangle(id), frame),
             Self::Segment(ends) => return Piece::segment(**ends, frame),
             Self::Triangle(corners) => return Piece::triangle(**corners, frame),
         };
@@ -225,6 +264,8 @@ impl Shape {
     pub fn pieces_near(&self, local_centre: Vec3, radius: f64, mut visit: impl FnMut(u32)) {
         match self {
             Self::Compound(compound) => compound.parts_near(local_centre, radius, visit),
+            Self::Mesh(mesh) => mesh.triangles_near(local_centre, radius, visit),
+            Self::Heightfield(field) => field.triangles_near(local_centre, radius, visit),
             _ => visit(0),
         }
     }

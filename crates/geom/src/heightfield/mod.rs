@@ -1,0 +1,200 @@
+//! Terrain: a regular grid of heights.
+
+mod diagonal;
+mod near;
+mod quadtree;
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub use diagonal::Diagonal;
+pub(crate) use quadtree::Block;
+
+use crate::mesh::MAX_COORDINATE;
+use crate::{Aabb, ShapeError, Vec3};
+use quadtree::Level;
+
+/// A two-sided surface over a grid, with two triangles a cell; see [`Shape::heightfield`](crate::Shape::heightfield).
+#[derive(Serialize, Deserialize)]
+#[serde(try_from = "Definition")]
+pub struct Heightfield {
+    heights: Vec<f64>,
+    columns: usize,
+    cell: [f64; 2],
+    diagonal: Diagonal,
+    #[serde(skip)]
+    rows: usize,
+    #[serde(skip)]
+    cells_per_metre: [f64; 2],
+    /// The quadtree, from level 1 up.
+    #[serde(skip)]
+    levels: Vec<Level>,
+    #[serde(skip)]
+    bounds: Aabb,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Definition {
+    heights: Vec<f64>,
+    columns: usize,
+    cell: [f64; 2],
+    diagonal: Diagonal,
+}
+
+impl TryFrom<Definition> for Heightfield {
+    type Error = ShapeError;
+
+    fn try_from(Definition { heights, columns, cell, diagonal }: Definition) -> Result<Self, ShapeError> {
+        Self::new(heights, columns, cell, diagonal)
+    }
+}
+
+impl Heightfield {
+    pub(crate) fn new(
+        mut heights: Vec<f64>,
+        columns: usize,
+        cell: [f64; 2],
+        diagonal: Diagonal,
+    ) -> Result<Self, ShapeError> {
+        let rows = checked_rows(&heights, columns, cell)?;
+        heights.shrink_to_fit();
+        let cells_per_metre = cell.map(f64::recip);
+        let mut field =
+            Self { heights, columns, cell, diagonal, rows, cells_per_metre, levels: Vec::new(), bounds: Aabb::EMPTY };
+        field.build_quadtree();
+        field.bounds = field.block_bounds(field.root());
+        Ok(field)
+    }
+
+    /// The number of samples along x.
+    #[inline]
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The number of samples along y.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The spacing of the samples along x and y.
+    #[inline]
+    pub fn cell(&self) -> [f64; 2] {
+        self.cell
+    }
+
+    /// How the cells are split.
+    pub fn diagonal(&self) -> Diagonal {
+        self.diagonal
+    }
+
+    /// The sample at local `(i·dx, j·dy)`.
+    ///
+    /// # Panics
+    /// If there is no such sample.
+    #[inline]
+    pub fn height(&self, i: usize, j: usize) -> f64 {
+        self.heights[j * self.columns..][..self.columns][i]
+    }
+
+    /// The height of the surface over a local point; `None` beyond the grid.
+    pub fn height_at(&self, x: f64, y: f64) -> Option<f64> {
+        if !((0.0..=self.bounds.max.x).contains(&x) && (0.0..=self.bounds.max.y).contains(&y)) {
+            return None;
+        }
+        let [u, v] = [x / self.cell[0], y / self.cell[1]];
+        let [i, j] = [(u as usize).min(self.columns - 2), (v as usize).min(self.rows - 2)];
+        let heights = self.corner_heights(i, j);
+        let [first, second] = self.diagonal.right_angles(i, j).map(|[a, b]| {
+            let [u, v] = [(u - (i + a) as f64).abs(), (v - (j + b) as f64).abs()];
+            let corner = heights[b][a];
+            (u + v, corner + (heights[b][1 - a] - corner) * u + (heights[1 - b][a] - corner) * v)
+        });
+        Some(if first.0 <= second.0 { first.1 } else { second.1 })
+    }
+
+    /// The number of triangles. Their piece ids count from 0, two to a cell, row after row.
+    pub fn triangle_count(&self) -> usize {
+        2 * (self.columns - 1) * (self.rows - 1)
+    }
+
+    /// The corners of a triangle, anticlockwise from above.
+    ///
+    /// # Panics
+    /// If there is no such triangle.
+    #[inline]
+    pub fn triangle(&self, id: u32) -> [Vec3; 3] {
+        let (cell, across) = (id / 2, self.columns as u32 - 1);
+        self.triangle_in([(cell % across) as usize, (cell / across) as usize], id)
+    }
+
+    /// [`Heightfield::triangle`] for a caller that knows the cell.
+    #[inline]
+    pub(crate) fn triangle_in(&self, [i, j]: [usize; 2], id: u32) -> [Vec3; 3] {
+        let [a, b] = self.diagonal.right_angles(i, j)[id as usize % 2];
+        let heights = self.corner_heights(i, j);
+        let corner =
+            |a: usize, b: usize| Vec3::new((i + a) as f64 * self.cell[0], (j + b) as f64 * self.cell[1], heights[b][a]);
+        let (right_angle, along_x, along_y) = (corner(a, b), corner(1 - a, b), corner(a, 1 - b));
+        if a == b { [right_angle, along_x, along_y] } else { [right_angle, along_y, along_x] }
+    }
+
+    #[inline]
+    pub(crate) fn triangles_of_cell(&self, [i, j]: [usize; 2]) -> Range<u32> {
+        let first = 2 * (j * (self.columns - 1) + i) as u32;
+        first..first + 2
+    }
+
+    /// The number of cells along x and y.
+    #[inline]
+    pub(crate) fn cells(&self) -> [usize; 2] {
+        [self.columns - 1, self.rows - 1]
+    }
+
+    #[inline]
+    pub(crate) fn cells_per_metre(&self) -> [f64; 2] {
+        self.cells_per_metre
+    }
+
+    #[inline]
+    pub(crate) fn local_bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// Indexed by the offset along y, then along x.
+    #[inline]
+    fn corner_heights(&self, i: usize, j: usize) -> [[f64; 2]; 2] {
+        let span = &self.heights[j * self.columns + i..][..self.columns + 2];
+        [[span[0], span[1]], [span[self.columns], span[self.columns + 1]]]
+    }
+}
+
+impl fmt::Debug for Heightfield {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Heightfield {{ {} × {}, cell {:?}, {:?} }}", self.columns, self.rows, self.cell, self.diagonal)
+    }
+}
+
+fn checked_rows(heights: &[f64], columns: usize, cell: [f64; 2]) -> Result<usize, ShapeError> {
+    const SHAPE: &str = "heightfield";
+    let rows = heights.len().checked_div(columns).unwrap_or(0);
+    if columns < 2 || rows < 2 || rows * columns != heights.len() {
+        return Err(ShapeError::BadGrid { samples: heights.len(), columns });
+    }
+    if let Some(&value) = cell.iter().find(|step| !(step.is_normal() && **step > 0.0)) {
+        return Err(ShapeError::BadDimension { shape: SHAPE, dimension: "cell", value });
+    }
+    if let Some(index) = heights.iter().position(|height| !height.is_finite()) {
+        return Err(ShapeError::BadHeight { i: index % columns, j: index / columns });
+    }
+    let extents = [cell[0] * columns as f64, cell[1] * rows as f64];
+    if 2 * heights.len() as u64 > u64::from(u32::MAX) || extents.iter().chain(heights).any(|x| x.abs() > MAX_COORDINATE)
+    {
+        return Err(ShapeError::TooLarge { shape: SHAPE });
+    }
+    Ok(rows)
+}
