@@ -1,1 +1,4 @@
 //! The scene file format of the Carom simulator.
+
+pub mod assets;
+mod text;
