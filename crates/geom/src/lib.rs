@@ -22,6 +22,7 @@ mod hull;
 mod mass;
 mod mesh;
 mod piece;
+mod query;
 mod ray;
 mod shape;
 
@@ -34,6 +35,7 @@ pub use hull::Hull;
 pub use mass::MassProperties;
 pub use mesh::Mesh;
 pub use piece::Piece;
+pub use query::{Placed, ShapeHit};
 pub use ray::{Ray, RayHit};
 pub use shape::{Shape, ShapeError};
 
