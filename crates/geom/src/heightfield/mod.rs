@@ -10,7 +10,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use diagonal::Diagonal;
-pub(crate) use quadtree::Block;
+pub(crate) use quadtree::{Block, range_of};
 
 use crate::mesh::MAX_COORDINATE;
 use crate::{Aabb, ShapeError, Vec3};
@@ -33,6 +33,14 @@ pub struct Heightfield {
     levels: Vec<Level>,
     #[serde(skip)]
     bounds: Aabb,
+}
+
+/// The surface over one point.
+pub(crate) struct Facet {
+    pub id: u32,
+    pub height: f64,
+    /// Upward, and not of unit length.
+    pub normal: Vec3,
 }
 
 #[derive(Deserialize)]
@@ -103,18 +111,26 @@ impl Heightfield {
 
     /// The height of the surface over a local point; `None` beyond the grid.
     pub fn height_at(&self, x: f64, y: f64) -> Option<f64> {
-        if !((0.0..=self.bounds.max.x).contains(&x) && (0.0..=self.bounds.max.y).contains(&y)) {
+        self.facet_over([x, y], 0.0).map(|facet| facet.height)
+    }
+
+    /// The triangle over a local point, which may lie up to `slack` beyond the grid.
+    #[inline]
+    pub(crate) fn facet_over(&self, point: [f64; 2], slack: f64) -> Option<Facet> {
+        if !(0..2).all(|axis| (-slack..=self.bounds.max[axis] + slack).contains(&point[axis])) {
             return None;
         }
-        let [u, v] = [x / self.cell[0], y / self.cell[1]];
-        let [i, j] = [(u as usize).min(self.columns - 2), (v as usize).min(self.rows - 2)];
-        let heights = self.corner_heights(i, j);
-        let [first, second] = self.diagonal.right_angles(i, j).map(|[a, b]| {
-            let [u, v] = [(u - (i + a) as f64).abs(), (v - (j + b) as f64).abs()];
-            let corner = heights[b][a];
-            (u + v, corner + (heights[b][1 - a] - corner) * u + (heights[1 - b][a] - corner) * v)
-        });
-        Some(if first.0 <= second.0 { first.1 } else { second.1 })
+        let [u, v] = [point[0] / self.cell[0], point[1] / self.cell[1]];
+        let [i, j] = [(u as u32 as usize).min(self.columns - 2), (v as u32 as usize).min(self.rows - 2)];
+        let from = |[a, b]: [usize; 2]| [(u - f64::from((i + a) as u32)).abs(), (v - f64::from((j + b) as u32)).abs()];
+        let right_angles = self.diagonal.right_angles(i, j);
+        let half = usize::from(from(right_angles[0]).iter().sum::<f64>() > 1.0);
+        let ([a, b], heights) = (right_angles[half], self.corner_heights(i, j));
+        let ([u, v], corner) = (from([a, b]), heights[b][a]);
+        let height = corner + (heights[b][1 - a] - corner) * u + (heights[1 - b][a] - corner) * v;
+        let slope = [heights[b][1] - heights[b][0], heights[1][a] - heights[0][a]];
+        let normal = Vec3::new(-slope[0] * self.cells_per_metre[0], -slope[1] * self.cells_per_metre[1], 1.0);
+        Some(Facet { id: self.triangles_of_cell([i, j]).start + half as u32, height, normal })
     }
 
     /// The number of triangles. Their piece ids count from 0, two to a cell, row after row.

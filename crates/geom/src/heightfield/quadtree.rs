@@ -82,9 +82,9 @@ impl Heightfield {
     }
 }
 
-/// Heights are finite, so plain comparisons do, and they are quicker than `f64::min`.
+/// The least and greatest of four finite numbers. Plain comparisons are quicker than `f64::min`.
 #[inline]
-pub(super) fn range_of([[a, b], [c, d]]: [[f64; 2]; 2]) -> [f64; 2] {
+pub(crate) fn range_of([[a, b], [c, d]]: [[f64; 2]; 2]) -> [f64; 2] {
     let less = |x: f64, y: f64| if x < y { x } else { y };
     let more = |x: f64, y: f64| if x > y { x } else { y };
     [less(less(a, b), less(c, d)), more(more(a, b), more(c, d))]

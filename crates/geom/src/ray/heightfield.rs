@@ -5,7 +5,19 @@ use super::{Crossing, LocalRay, Slabs};
 use crate::Heightfield;
 use crate::heightfield::Block;
 
+#[inline]
 pub(super) fn cast(field: &Heightfield, local: &LocalRay) -> Option<Crossing> {
+    let ray = &local.ray;
+    if ray.direction.x != 0.0 || ray.direction.y != 0.0 {
+        return walk(field, local);
+    }
+    // The commonest ray asks for the ground's height, and needs no walk.
+    let facet = field.facet_over([ray.origin.x, ray.origin.y], local.slack)?;
+    let distance = (facet.height - ray.origin.z) * ray.direction.z.signum();
+    (distance >= -local.slack).then(|| Crossing { distance: distance.max(0.0), normal: facet.normal, piece: facet.id })
+}
+
+fn walk(field: &Heightfield, local: &LocalRay) -> Option<Crossing> {
     let (ray, slabs) = (&local.ray, Slabs::new(local));
     let [mut now, end] = slabs.clip(&field.local_bounds(), ray.max_distance)?;
     let tracks = [0, 1].map(|axis| Track::new(field, local, &slabs, axis));

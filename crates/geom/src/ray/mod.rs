@@ -93,8 +93,9 @@ impl Shape {
             _ => solid::cast_convex(self, &local),
         };
         let Crossing { distance, normal, piece } = crossing.filter(|crossing| crossing.distance <= ray.max_distance)?;
-        let normal = frame.vector(normal).try_normalize(0.0).unwrap_or(ray.direction);
-        let normal = if normal.dot(&ray.direction) > 0.0 { -normal } else { normal };
+        let normal = frame.vector(normal);
+        let length = normal.norm().copysign(-normal.dot(&ray.direction));
+        let normal = if length == 0.0 { -ray.direction } else { normal / length };
         // Adding zero turns -0 into 0.
         Some(RayHit { distance: distance + 0.0, point: ray.at(distance), normal: normal.add_scalar(0.0), piece })
     }

@@ -5,6 +5,7 @@
 
 use super::LocalRay;
 use crate::Vec3;
+use crate::heightfield::range_of;
 
 /// The view along a ray, in which the ray is the z axis and z is the distance along it.
 pub(super) struct Sight {
@@ -36,7 +37,7 @@ impl Sight {
         let [a, b, c] = [self.project(a), self.project(b), self.project(c)];
         let area = |p: Vec3, q: Vec3| p.x * q.y - p.y * q.x;
         let [u, v, w] = [area(b, c), area(c, a), area(a, b)];
-        let (least, greatest) = (u.min(v).min(w), u.max(v).max(w));
+        let [least, greatest] = range_of([[u, v], [w, w]]);
         // An area is an edge's length times its distance from the ray, and no edge is longer than `size`.
         let size = (a.xy().abs() + b.xy().abs() + c.xy().abs()).sum();
         let doubt = self.slack * size;
