@@ -6,6 +6,8 @@ mod obj;
 mod plain;
 mod stl;
 mod surface;
+#[cfg(test)]
+mod tests;
 
 use std::fs::{self, File};
 use std::io::{self, Read};

@@ -86,8 +86,8 @@ pub(super) fn has_numbers(line: &str) -> bool {
         let numeric = is_value(field) || field.starts_with(|c: char| c.is_ascii_digit());
         *(if numeric { &mut values } else { &mut words }) += 1;
     }
-    // A title such as "Survey 2024" has a number among its words, and a row with a slip a word among its numbers.
-    values > words || (values > 0 && split(line, separator).find(|field| !field.is_empty()).is_some_and(is_value))
+    // A title such as "Survey 2024" has a number among its words, and a row with a slip has a word among its numbers.
+    values > words || (values == words && values > 0 && separator.is_some())
 }
 
 fn is_missing(field: &str) -> bool {
