@@ -6,7 +6,7 @@ mod volume;
 
 pub use cast::ShapeHit;
 
-use crate::{Contact, Frame, Piece, Shape, Vec3, closest, separation};
+use crate::{Contact, Frame, Piece, Ray, RayHit, Shape, Vec3, closest, separation};
 use search::least;
 
 /// Shapes touch if their gap is under this fraction of the coordinates involved, which is what rounding in a few
@@ -41,6 +41,11 @@ impl Shape {
 }
 
 impl Placed<'_> {
+    /// The first point at which a ray meets this shape; see [`Shape::cast_ray`].
+    pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
+        self.shape.cast_ray(&self.frame, ray)
+    }
+
     /// Whether the shapes overlap, or touch to within rounding.
     pub fn overlaps(&self, other: &Placed) -> bool {
         let tolerance = self.tolerance(other);
