@@ -25,6 +25,7 @@ mod piece;
 mod query;
 mod ray;
 mod shape;
+pub mod toi;
 
 pub use aabb::Aabb;
 pub use compound::Compound;

@@ -1,0 +1,203 @@
+//! Conservative advancement for one couple of pieces.
+
+use super::bound::safe_time;
+use super::{Couple, Glimpse, Moving};
+use crate::{Carrier, Contact, Separation, gap_along, manifold, separation};
+
+/// Samples before the search gives the caller a turn. An ordinary impact takes about five.
+const SAMPLES: usize = 200;
+/// Steps may overshoot by this many times the depth that counts as an impact; the root is then found backwards.
+const OVERSHOOT: f64 = 10.0;
+/// A gap that opens at less than this share of the bodies' speeds is not opening.
+const STILL: f64 = 1e-12;
+
+/// What to look for.
+#[derive(Clone, Copy, Debug)]
+pub struct Search<'a> {
+    /// The first and last time.
+    pub span: [f64; 2],
+    /// A gap within this is zero.
+    pub touch: f64,
+    /// How far a lasting contact may drift.
+    pub slop: f64,
+    /// The pieces are held apart where they touch now, so only a new point or a deeper overlap is an impact.
+    pub lasting: bool,
+    /// The normals along which either body is supported, from the first piece towards the second. A piece that is
+    /// flush with such a support is a seam, and no obstacle.
+    pub seams: &'a [(crate::Vec3, Carrier)],
+}
+
+/// The verdict of a search.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Toi {
+    /// Nothing happens within the span.
+    Clear,
+    /// The pieces meet.
+    Hit(f64),
+    /// Nothing happens before this time, and the search must be taken up again there.
+    LookAgain(f64),
+}
+
+impl Toi {
+    /// When the caller must act.
+    pub fn time(self) -> Option<f64> {
+        match self {
+            Self::Clear => None,
+            Self::Hit(time) | Self::LookAgain(time) => Some(time),
+        }
+    }
+}
+
+/// A verdict and its cost.
+#[derive(Clone, Copy, Debug)]
+pub struct Found {
+    /// The verdict.
+    pub toi: Toi,
+    /// How many instants were examined.
+    pub samples: usize,
+}
+
+/// What a sample says to do next.
+enum Next {
+    Stop(Toi),
+    /// Go on for as long as the gap along the axis stays above `floor`. With `look_at_end`, sample the span's end too.
+    Advance {
+        axis: Separation,
+        floor: f64,
+        look_at_end: bool,
+    },
+}
+
+/// The loop that both searches share. `judge` is given a sample, its time and the time of the one before.
+#[inline]
+fn advance<M: Moving>(
+    couple: &Couple<M>,
+    [start, end]: [f64; 2],
+    mut judge: impl FnMut(&Glimpse, f64, f64) -> Next,
+) -> Found {
+    let limits = [couple.bodies[0].limits(), couple.bodies[1].limits()];
+    let (mut time, mut previous, mut stride) = (start, start, f64::INFINITY);
+    for samples in 1..=SAMPLES {
+        let glimpse = couple.at(time);
+        let (axis, floor, look_at_end) = match judge(&glimpse, time, previous) {
+            Next::Stop(toi) => return Found { toi, samples },
+            Next::Advance { axis, floor, look_at_end } => (axis, floor, look_at_end && time < end),
+        };
+        // The bound loosens with the horizon, so keep that near the length of the steps.
+        let step = safe_time(&glimpse, &limits, &axis, floor, (end - time).min(8.0 * stride));
+        if step >= end - time && !look_at_end {
+            return Found { toi: Toi::Clear, samples };
+        }
+        (previous, stride) = (time, step.max(stride.min(end - start) / 8.0));
+        time = if step >= end - time { end } else { (time + step).max(time.next_up()).min(end) };
+    }
+    Found { toi: Toi::LookAgain(time), samples: SAMPLES }
+}
+
+/// When the pieces next meet.
+pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
+    let mut sunk = None;
+    advance(couple, search.span, |glimpse, time, previous| {
+        let [a, b] = &glimpse.pieces;
+        let axis = separation(a, b);
+        let sunk = *sunk.get_or_insert(axis.gap.min(0.0));
+        let hit = |clearance| Next::Stop(Toi::Hit(first_touch(couple, search, &axis, [previous, time], clearance)));
+        if search.lasting {
+            if axis.gap < sunk - search.slop {
+                return hit(search.slop / 4.0);
+            }
+            return Next::Advance { axis, floor: sunk - OVERSHOOT * search.slop, look_at_end: true };
+        }
+        if axis.gap <= search.slop {
+            let mut seams = search.seams.iter().map(|&(normal, carrier)| Separation {
+                normal,
+                gap: gap_along(a, b, normal),
+                carrier,
+            });
+            if let Some(seam) = seams.find(|seam| seam.gap >= -search.slop) {
+                return Next::Advance { axis: seam, floor: -OVERSHOOT * search.slop, look_at_end: true };
+            }
+        }
+        if axis.gap > search.touch {
+            return Next::Advance { axis, floor: 0.0, look_at_end: false };
+        }
+        if manifold(a, b, &axis, search.touch).iter().any(|contact| !opens(glimpse, contact)) {
+            return hit(search.touch);
+        }
+        Next::Advance { axis, floor: axis.gap.min(0.0) - search.touch, look_at_end: false }
+    })
+}
+
+/// When the pieces first overlap by `depth`. Pieces that start nearly so deep may sink a little farther, and those
+/// that start much deeper hardly at all.
+pub fn time_to_sink<M: Moving>(couple: &Couple<M>, span: [f64; 2], depth: f64) -> Found {
+    let mut limit = None;
+    advance(couple, span, |glimpse, time, _| {
+        let axis = separation(&glimpse.pieces[0], &glimpse.pieces[1]);
+        let farther = if axis.gap < -4.0 * depth { depth / 1000.0 } else { depth / 4.0 };
+        let limit = *limit.get_or_insert((axis.gap - farther).min(-depth));
+        if axis.gap < limit {
+            return Next::Stop(Toi::Hit(time));
+        }
+        Next::Advance { axis, floor: limit - farther, look_at_end: false }
+    })
+}
+
+fn opens(glimpse: &Glimpse, contact: &Contact) -> bool {
+    let [a, b] = &glimpse.moments;
+    let speed = (b.velocity_at(contact.point_b) - a.velocity_at(contact.point_a)).dot(&contact.normal);
+    speed > STILL * (a.velocity.amax() + b.velocity.amax())
+}
+
+/// The pieces touch or overlap at `time`. Follows each overlapping point back to when it arrived, provided that it
+/// came from farther than `clearance`.
+fn first_touch<M: Moving>(
+    couple: &Couple<M>,
+    search: &Search,
+    axis: &Separation,
+    [previous, time]: [f64; 2],
+    clearance: f64,
+) -> f64 {
+    if axis.gap >= -2.0 * search.touch || time == search.span[0] {
+        return time;
+    }
+    let Glimpse { moments: [a, b], pieces } = couple.at(time);
+    let mut first = time;
+    for contact in manifold(&pieces[0], &pieces[1], axis, -clearance) {
+        let anchor = contact.anchor(&a.frame, &b.frame);
+        let gap = |when: f64| (when, anchor.at(&couple.bodies[0].at(when).frame, &couple.bodies[1].at(when).frame).gap);
+        let inside = gap(first);
+        let outside = [previous, search.span[0], search.span[0].midpoint(first)]
+            .into_iter()
+            .filter(|&when| when < first)
+            .map(gap)
+            .find(|it| it.1 > clearance);
+        if let (Some(outside), true) = (outside, inside.1 < -search.touch) {
+            first = falling_root(gap, outside, inside, search.touch / 4.0);
+        }
+    }
+    first
+}
+
+/// The Illinois variant of false position, on samples of (time, gap).
+fn falling_root(
+    sample: impl Fn(f64) -> (f64, f64),
+    mut outside: (f64, f64),
+    mut inside: (f64, f64),
+    tolerance: f64,
+) -> f64 {
+    let mut was_outside = None;
+    for _ in 0..40 {
+        let middle = sample(outside.0 + (inside.0 - outside.0) * outside.1 / (outside.1 - inside.1));
+        if middle.1.abs() <= tolerance {
+            return middle.0;
+        }
+        let is_outside = middle.1 > 0.0;
+        let (moved, kept) = if is_outside { (&mut outside, &mut inside) } else { (&mut inside, &mut outside) };
+        *moved = middle;
+        if was_outside.replace(is_outside) == Some(is_outside) {
+            kept.1 /= 2.0;
+        }
+    }
+    inside.0
+}
