@@ -1,0 +1,118 @@
+//! How a body resists being pushed and turned.
+
+use carom_geom::{Mat3, Quat, Vec3};
+
+/// Moments that differ by less than this share differ only by rounding.
+const SAME_MOMENT: f64 = 4e-15;
+/// A flat plate has I₁ + I₂ = I₃ exactly; this much excess allows for moments typed with a few digits.
+const TRIANGLE_EXCESS: f64 = 1e-3;
+
+/// Which closed form, if any, describes free rotation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Symmetry {
+    /// Three equal moments: steady spin.
+    Ball,
+    /// Two equal moments, about the other two axes than this one: steady precession.
+    Top(usize),
+    None,
+}
+
+/// Mass, and the inertia tensor about the centre of mass in the body's own frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inertia {
+    mass: f64,
+    inverse_mass: f64,
+    pub(crate) symmetry: Symmetry,
+    pub(crate) inverse: Mat3,
+    tensor: Mat3,
+}
+
+impl Inertia {
+    /// For a body that no impulse moves. Its unit tensor makes [`crate::State::spin`] its angular velocity.
+    pub fn immovable() -> Self {
+        let unit = Mat3::identity();
+        Self { mass: 0.0, inverse_mass: 0.0, symmetry: Symmetry::Ball, inverse: unit, tensor: unit }
+    }
+
+    /// `None` unless some distribution of positive mass has this tensor.
+    pub fn new(mass: f64, tensor: Mat3) -> Option<Self> {
+        let scale = tensor.trace();
+        let finite = mass > 0.0 && mass.is_finite() && tensor.iter().all(|entry| entry.is_finite());
+        if !finite || scale <= 0.0 || (tensor - tensor.transpose()).amax() > 1e-9 * scale {
+            return None;
+        }
+        let tensor = (tensor + tensor.transpose()) / 2.0;
+        // Each moment is at most the sum of the other two just when the second moment of mass is positive.
+        (Mat3::identity() * (0.5 + TRIANGLE_EXCESS) - tensor / scale).cholesky()?;
+        let (symmetry, moments) = (symmetry_of(&tensor), tensor.diagonal());
+        let inverse = match symmetry {
+            Symmetry::None => (tensor / scale).cholesky()?.inverse() / scale,
+            _ if moments.min() > 0.0 => Mat3::from_diagonal(&moments.map(f64::recip)),
+            _ => return None,
+        };
+        let usable = inverse.iter().all(|entry| entry.is_finite()) && mass.recip().is_finite();
+        usable.then_some(Self { mass, inverse_mass: mass.recip(), symmetry, inverse, tensor })
+    }
+
+    /// Zero for an immovable body.
+    #[inline]
+    pub fn mass(&self) -> f64 {
+        self.mass
+    }
+
+    /// Zero for an immovable body.
+    #[inline]
+    pub fn inverse_mass(&self) -> f64 {
+        self.inverse_mass
+    }
+
+    /// In the body's own frame.
+    pub fn tensor(&self) -> &Mat3 {
+        &self.tensor
+    }
+
+    /// Whether the moments are equal about all axes, so that orientation does not matter.
+    #[inline]
+    pub fn is_isotropic(&self) -> bool {
+        self.symmetry == Symmetry::Ball
+    }
+
+    /// The inverse tensor in the world frame.
+    #[inline]
+    pub fn world_inverse(&self, orientation: &Quat) -> Mat3 {
+        if self.is_isotropic() {
+            return self.inverse;
+        }
+        let axes = orientation.to_rotation_matrix().into_inner();
+        axes * self.inverse * axes.transpose()
+    }
+
+    /// The angular velocity that goes with an angular momentum, both in the world frame.
+    #[inline]
+    pub fn angular_velocity(&self, orientation: &Quat, spin: Vec3) -> Vec3 {
+        if self.is_isotropic() {
+            return spin * self.inverse.m11;
+        }
+        orientation * (self.inverse * orientation.inverse_transform_vector(&spin))
+    }
+
+    /// The angular momentum that goes with an angular velocity, both in the world frame.
+    pub fn spin(&self, orientation: &Quat, angular_velocity: Vec3) -> Vec3 {
+        if self.is_isotropic() {
+            return angular_velocity * self.tensor.m11;
+        }
+        orientation * (self.tensor * orientation.inverse_transform_vector(&angular_velocity))
+    }
+}
+
+fn symmetry_of(tensor: &Mat3) -> Symmetry {
+    let moments = tensor.diagonal();
+    let same = |i: usize, j: usize| (moments[i] - moments[j]).abs() <= SAME_MOMENT * moments[i];
+    if tensor.m12.abs().max(tensor.m13.abs()).max(tensor.m23.abs()) > SAME_MOMENT * moments.min() {
+        Symmetry::None
+    } else if same(0, 1) && same(0, 2) {
+        Symmetry::Ball
+    } else {
+        (0..3).find(|axis| same((axis + 1) % 3, (axis + 2) % 3)).map_or(Symmetry::None, Symmetry::Top)
+    }
+}

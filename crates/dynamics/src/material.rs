@@ -1,0 +1,122 @@
+//! What bodies are made of, and how two materials act on each other.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// A body's density and surface.
+///
+/// ```
+/// # use carom_dynamics::Material;
+/// let rubber = Material::default().named("rubber").with_restitution(0.8).with_density(1100.0);
+/// assert_eq!(rubber.friction, 0.5);
+/// ```
+#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Material {
+    /// The name that pair rules know it by.
+    pub name: Option<Arc<str>>,
+    /// Parting speed over approach speed, from 0 to 1.
+    pub restitution: f64,
+    /// Coulomb's coefficient while sliding, and in impacts.
+    pub friction: f64,
+    /// Coulomb's coefficient for a lasting contact that does not slide yet; `friction` if absent.
+    pub static_friction: Option<f64>,
+    /// The greatest torque against rolling, over the normal force, in metres.
+    pub rolling_friction: f64,
+    /// The greatest torque against spinning about the normal, over the normal force, in metres.
+    pub spinning_friction: f64,
+    /// In kg/m³.
+    pub density: f64,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            name: None,
+            restitution: 0.5,
+            friction: 0.5,
+            static_friction: None,
+            rolling_friction: 0.0,
+            spinning_friction: 0.0,
+            density: 1000.0,
+        }
+    }
+}
+
+macro_rules! setters {
+    ($($method:ident => $field:ident),*) => {$(
+        #[doc = concat!("Sets `", stringify!($field), "`.")]
+        #[must_use]
+        pub fn $method(mut self, value: f64) -> Self {
+            self.$field = value.into();
+            self
+        }
+    )*};
+}
+
+impl Material {
+    /// Gives the material a name, for pair rules.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<Arc<str>>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    setters!(with_restitution => restitution, with_friction => friction, with_static_friction => static_friction,
+        with_rolling_friction => rolling_friction, with_spinning_friction => spinning_friction, with_density => density);
+}
+
+/// Values for one pair of named materials, in place of the usual mix. See [`Material`] for their meanings.
+#[non_exhaustive]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PairRule {
+    /// In place of the geometric mean.
+    pub restitution: Option<f64>,
+    /// In place of the geometric mean. It is the static friction too, unless that is set here.
+    pub friction: Option<f64>,
+    /// In place of the geometric mean.
+    pub static_friction: Option<f64>,
+    /// In place of the larger of the two.
+    pub rolling_friction: Option<f64>,
+    /// In place of the larger of the two.
+    pub spinning_friction: Option<f64>,
+}
+
+impl PairRule {
+    setters!(with_restitution => restitution, with_friction => friction, with_static_friction => static_friction,
+        with_rolling_friction => rolling_friction, with_spinning_friction => spinning_friction);
+}
+
+/// The values in effect between two materials. See [`Material`] for their meanings.
+#[non_exhaustive]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Surface {
+    /// From 0 to 1.
+    pub restitution: f64,
+    /// While sliding, and in impacts.
+    pub friction: f64,
+    /// Never below `friction`.
+    pub static_friction: f64,
+    /// In metres.
+    pub rolling_friction: f64,
+    /// In metres.
+    pub spinning_friction: f64,
+}
+
+impl Surface {
+    /// Mixes two materials, except where `rule` gives a value.
+    pub fn between(a: &Material, b: &Material, rule: &PairRule) -> Self {
+        let mean = |x: f64, y: f64| if x == y { x } else { (x * y).sqrt() };
+        let holding = |material: &Material| material.static_friction.unwrap_or(material.friction);
+        let friction = rule.friction.unwrap_or_else(|| mean(a.friction, b.friction));
+        let static_friction = rule.static_friction.or(rule.friction).unwrap_or_else(|| mean(holding(a), holding(b)));
+        Self {
+            restitution: rule.restitution.unwrap_or_else(|| mean(a.restitution, b.restitution)),
+            friction,
+            static_friction: static_friction.max(friction),
+            rolling_friction: rule.rolling_friction.unwrap_or(a.rolling_friction.max(b.rolling_friction)),
+            spinning_friction: rule.spinning_friction.unwrap_or(a.spinning_friction.max(b.spinning_friction)),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The contact solver: impulses that keep contacts from closing, with Coulomb friction in a round cone.
+//!
+//! Gauss-Seidel sweeps do most of the work. Where they are slow, as under a tall stack or a great mass ratio, a
+//! Newton method takes over. A joint would be one more kind of [`Row`].
+
+mod newton;
+mod row;
+mod skyline;
+mod split;
+
+use carom_geom::{Mat3, Vec3};
+pub use row::Row;
+pub use split::Split;
+
+use crate::{Inertia, State, Wrench};
+
+/// Stands for a body that impulses do not move.
+pub const FIXED: u32 = u32::MAX;
+
+/// Sweeps before the Newton method is first considered; a single box needs about this many.
+const SWEEPS_BEFORE_NEWTON: usize = 48;
+
+/// A dynamic body as the solver sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Mover {
+    /// Of the centre of mass.
+    pub velocity: Vec3,
+    /// In the world frame.
+    pub angular_velocity: Vec3,
+    inverse_mass: f64,
+    inverse_inertia: Mat3,
+}
+
+impl Mover {
+    /// A body in `state`.
+    #[inline]
+    pub fn new(state: &State, inertia: &Inertia) -> Self {
+        let inverse_inertia = inertia.world_inverse(&state.orientation);
+        let angular_velocity = inverse_inertia * state.spin;
+        Self { velocity: state.velocity, angular_velocity, inverse_mass: inertia.inverse_mass(), inverse_inertia }
+    }
+
+    /// Applies an impulse whose angular part is taken about the centre of mass.
+    #[inline]
+    pub fn strike(&mut self, impulse: Wrench) {
+        self.velocity += impulse.linear * self.inverse_mass;
+        self.angular_velocity += self.inverse_inertia * impulse.angular;
+    }
+}
+
+/// Which impulses a solve may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freedom {
+    /// Only the normal ones.
+    Normal,
+    /// Only friction, within the bounds that the normal impulses set.
+    Friction,
+    /// All together.
+    Both,
+}
+
+/// When to stop solving.
+#[derive(Clone, Copy, Debug)]
+pub struct Goal {
+    /// The error in any contact's velocity that counts as none.
+    pub tolerance: f64,
+    /// Redundant contacts can ask for velocities that disagree slightly, and then pass load among themselves for
+    /// ever. An error up to this is accepted once the bodies' velocities have stopped changing.
+    pub disagreement: f64,
+    /// The most work to spend, in row updates.
+    pub work: usize,
+}
+
+/// How a solve went.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    /// The greatest correction to a contact's velocity in the last sweep.
+    pub residual: f64,
+    /// In row updates, or their equivalent.
+    pub work: usize,
+}
+
+/// Improves the impulses in `rows`, which have already been applied to `movers`.
+pub fn solve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, goal: Goal) -> Effort {
+    let mut effort = Effort::default();
+    if sweep_until(movers, rows, freedom, goal, SWEEPS_BEFORE_NEWTON, &mut effort) {
+        return effort;
+    }
+    effort.work += newton::improve(movers, rows, freedom, goal.tolerance, goal.work.saturating_sub(effort.work));
+    let spare = goal.work.saturating_sub(effort.work) / rows.len();
+    sweep_until(movers, rows, freedom, goal, spare.clamp(1, 4 * SWEEPS_BEFORE_NEWTON), &mut effort);
+    effort
+}
+
+/// Returns whether the goal was met.
+fn sweep_until(
+    movers: &mut [Mover],
+    rows: &mut [Row],
+    freedom: Freedom,
+    goal: Goal,
+    most: usize,
+    effort: &mut Effort,
+) -> bool {
+    let mut last = f64::INFINITY;
+    for _ in 0..most {
+        effort.residual = sweep(movers, 0, rows, freedom);
+        effort.work += rows.len();
+        let stalled = (last - effort.residual).abs() <= 1e-7 * effort.residual;
+        let lone = rows.len() == 1 && freedom == Freedom::Normal;
+        if lone {
+            effort.residual = 0.0;
+        }
+        if effort.residual <= goal.tolerance || (stalled && effort.residual <= goal.disagreement) {
+            return true;
+        }
+        last = effort.residual;
+    }
+    false
+}
+
+/// One Gauss-Seidel pass. `movers` starts at index `first`. Returns the greatest correction to a velocity.
+fn sweep(movers: &mut [Mover], first: u32, rows: &mut [Row], freedom: Freedom) -> f64 {
+    rows.iter_mut().fold(0.0, |worst, row| {
+        let correction = row.relax(movers, first, freedom);
+        if correction > worst { correction } else { worst }
+    })
+}

@@ -1,0 +1,116 @@
+//! Where a body is and how it moves.
+
+use std::ops::{Add, AddAssign, Mul, Neg, Sub};
+
+use carom_geom::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::Inertia;
+
+/// A body at one instant, in the world frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    /// Of the centre of mass.
+    pub centre: Vec3,
+    /// Of the centre of mass.
+    pub velocity: Vec3,
+    /// Angular momentum about the centre of mass, which free flight keeps to the bit.
+    /// For an immovable body, the angular velocity.
+    pub spin: Vec3,
+    /// From the body's own frame to the world's.
+    pub orientation: Quat,
+}
+
+impl State {
+    /// In rad/s.
+    #[inline]
+    pub fn angular_velocity(&self, inertia: &Inertia) -> Vec3 {
+        inertia.angular_velocity(&self.orientation, self.spin)
+    }
+
+    /// Of translation and rotation together.
+    pub fn kinetic_energy(&self, inertia: &Inertia) -> f64 {
+        (inertia.mass() * self.velocity.norm_squared() + self.spin.dot(&self.angular_velocity(inertia))) / 2.0
+    }
+
+    /// Linear momentum, and angular momentum about `origin`.
+    pub fn momentum(&self, inertia: &Inertia, origin: Vec3) -> Wrench {
+        let mut momentum = Wrench::at(self.centre - origin, self.velocity * inertia.mass());
+        momentum.angular += self.spin;
+        momentum
+    }
+
+    /// Applies an impulse whose angular part is taken about the centre of mass.
+    #[inline]
+    pub fn strike(&mut self, inertia: &Inertia, impulse: Wrench) {
+        self.velocity += impulse.linear * inertia.inverse_mass();
+        self.spin += impulse.angular;
+    }
+}
+
+/// A force with a torque, an impulse with an angular impulse, or the two momenta.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Wrench {
+    /// The force, impulse or momentum.
+    pub linear: Vec3,
+    /// Its moment about a point that the context names.
+    pub angular: Vec3,
+}
+
+impl Wrench {
+    /// `linear`, acting at `arm` from the point that moments are taken about.
+    #[inline]
+    pub fn at(arm: Vec3, linear: Vec3) -> Self {
+        Self { linear, angular: arm.cross(&linear) }
+    }
+
+    /// The same action, with moments about a point from which the present one lies at `arm`.
+    #[inline]
+    #[must_use]
+    pub fn shifted(self, arm: Vec3) -> Self {
+        Self { linear: self.linear, angular: self.angular + arm.cross(&self.linear) }
+    }
+}
+
+impl Add for Wrench {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
+    }
+}
+
+impl AddAssign for Wrench {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Neg for Wrench {
+    type Output = Self;
+
+    #[inline]
+    fn neg(self) -> Self {
+        Self { linear: -self.linear, angular: -self.angular }
+    }
+}
+
+impl Sub for Wrench {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        self + -other
+    }
+}
+
+impl Mul<f64> for Wrench {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, factor: f64) -> Self {
+        Self { linear: self.linear * factor, angular: self.angular * factor }
+    }
+}
