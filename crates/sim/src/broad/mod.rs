@@ -1,0 +1,252 @@
+//! The broad phase: which bodies may meet within a slice.
+//!
+//! Each dynamic body has a *reach*, a ball that holds it throughout the slice, and two bodies are *near* when their
+//! reaches overlap. That depends on the state alone. The tree and the list of pairs only find near bodies quickly,
+//! from roomy boxes that last for many slices, so their history never shows in a result.
+
+mod tree;
+
+use std::collections::HashMap;
+
+use carom_geom::{Aabb, Frame, Vec3};
+pub(crate) use tree::{Tree, sort_by_halves};
+
+use crate::form::Form;
+use crate::step::parallel;
+use crate::store::{Mode, Store};
+use crate::tolerance;
+
+/// A box has room for this many slices of steady motion, but for no more than `LEAD_RADII` radii of it.
+const LEAD_SLICES: f64 = 32.0;
+const LEAD_RADII: f64 = 4.0;
+/// And this many radii in every direction.
+const ROOM: f64 = 0.2;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ball {
+    pub centre: Vec3,
+    pub radius: f64,
+}
+
+impl Ball {
+    /// Holds a body whose centre stays within `travel` of `centre`, with the margin for touching.
+    #[inline]
+    pub(crate) fn around(form: &Form, centre: Vec3, travel: f64) -> Self {
+        Self { centre, radius: form.radius + travel + tolerance::margin(form, centre.amax()) }
+    }
+
+    #[inline]
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        (self.centre - other.centre).norm_squared() <= (self.radius + other.radius).powi(2)
+    }
+
+    #[inline]
+    pub(crate) fn holds(&self, other: &Self) -> bool {
+        self.radius >= other.radius
+            && (self.centre - other.centre).norm_squared() <= (self.radius - other.radius).powi(2)
+    }
+
+    /// The least ball that holds both.
+    pub(crate) fn merged(&self, other: &Self) -> Self {
+        if self.holds(other) || other.holds(self) {
+            return if self.radius > other.radius { *self } else { *other };
+        }
+        let (offset, distance) = (other.centre - self.centre, (other.centre - self.centre).norm());
+        let radius = (distance + self.radius + other.radius) / 2.0;
+        Self { centre: self.centre + offset * ((radius - self.radius) / distance), radius }
+    }
+
+    #[inline]
+    fn bounds(&self) -> Aabb {
+        Aabb::around(self.centre, self.radius)
+    }
+}
+
+/// Where a static or kinematic body is during a slice.
+#[derive(Clone, Copy, Debug)]
+struct Obstacle {
+    frame: Frame,
+    bounds: Option<Aabb>,
+    /// The most that its origin moves, and that it turns.
+    travel: f64,
+    turn: f64,
+}
+
+impl Obstacle {
+    fn new(store: &Store, body: u32, length: f64) -> Self {
+        let (form, state) = (&store.forms[body as usize], &store.states[body as usize]);
+        let (frame, path) = (form.frame(state), store.driven_path(body, length));
+        let travel = match path.wave() {
+            Some(wave) => wave.amplitude.norm() * (wave.rate * length).min(2.0),
+            None => state.velocity.norm() * length,
+        };
+        let turn = (path.limits().angular_speed * length).min(2.0);
+        let bounds = form.shape.bounds(&frame).map(|bounds| bounds.grown(travel + turn * form.radius));
+        Self { frame, bounds, travel, turn }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Broad {
+    /// Of each dynamic body.
+    pub reach: Vec<Ball>,
+    /// Each pair whose boxes meet and that has a moving body in it, with the lower index first.
+    pub pairs: Vec<[u32; 2]>,
+    tree: Tree,
+    obstacles: HashMap<u32, Obstacle>,
+    /// Bodies whose pairs must be listed anew.
+    unlisted: Vec<bool>,
+    moves_since_sort: usize,
+}
+
+impl Broad {
+    /// Whether it was built for the store's present bodies.
+    pub(crate) fn is_built(&self) -> bool {
+        !self.unlisted.is_empty()
+    }
+
+    /// Starts afresh, from the reaches of the awake bodies.
+    pub(crate) fn build(&mut self, store: &Store, length: f64) {
+        let present = (0..store.len() as u32).filter(|&body| store.modes[body as usize] != Mode::Removed);
+        for body in present.clone() {
+            match store.modes[body as usize] {
+                Mode::Asleep => self.reach[body as usize] = resting_reach(store, body),
+                Mode::Static | Mode::Kinematic => drop(self.obstacles.insert(body, Obstacle::new(store, body, length))),
+                _ => {}
+            }
+        }
+        self.tree = Tree::new(store.len(), present.map(|body| (body, self.roomy_bounds(store, body, length))));
+        self.unlisted = vec![true; store.len()];
+    }
+
+    fn roomy_bounds(&self, store: &Store, body: u32, length: f64) -> Option<Aabb> {
+        let (form, velocity) = (&store.forms[body as usize], store.states[body as usize].velocity);
+        let bounds = match store.modes[body as usize] {
+            Mode::Static => return self.obstacles[&body].bounds,
+            Mode::Kinematic => self.obstacles[&body].bounds?,
+            _ => self.reach[body as usize].bounds(),
+        };
+        let lead =
+            velocity * (LEAD_SLICES * length).min(LEAD_RADII * form.radius / (velocity.norm() + f64::MIN_POSITIVE));
+        Some(bounds.merged(&Aabb { min: bounds.min + lead, max: bounds.max + lead }).grown(ROOM * form.radius))
+    }
+
+    /// Brings the boxes and the list of pairs up to date with the reaches.
+    pub(crate) fn refresh(&mut self, store: &Store, length: f64) {
+        let mut stale = parallel::gather(store.len(), parallel::LIGHT, |body, stale| {
+            let outgrown = || self.unlisted[body] || !self.tree.covers(body as u32, &self.reach[body].bounds());
+            if store.modes[body].is_awake() && outgrown() {
+                stale.push(body as u32);
+            }
+        });
+        stale
+            .extend(store.kinematic.iter().filter(|&&body| self.unlisted[body as usize] && self.tree.is_bounded(body)));
+        if stale.is_empty() {
+            return;
+        }
+        let mut is_stale = vec![false; store.len()];
+        for &body in &stale {
+            (is_stale[body as usize], self.unlisted[body as usize]) = (true, false);
+            self.move_box(store, body, length);
+        }
+        if self.moves_since_sort > 2 * store.len() {
+            self.moves_since_sort = 0;
+            self.tree.sort();
+        }
+        let active = |body: u32| store.modes[body as usize].is_awake() || store.modes[body as usize] == Mode::Kinematic;
+        self.pairs.retain(|&[a, b]| !(is_stale[a as usize] | is_stale[b as usize]) && (active(a) || active(b)));
+        stale.sort_unstable_by_key(|&body| self.tree.leaf(body));
+        let fresh = parallel::gather(stale.len(), parallel::MEDIUM, |index, pairs| {
+            let a = stale[index];
+            self.tree.neighbours(a, |b| {
+                let dynamic = store.modes[a as usize].is_dynamic() || store.modes[b as usize].is_dynamic();
+                if dynamic && (a < b || !is_stale[b as usize]) {
+                    pairs.push([a.min(b), a.max(b)]);
+                }
+            });
+        });
+        self.pairs.extend(fresh);
+    }
+
+    fn move_box(&mut self, store: &Store, body: u32, length: f64) {
+        if let Some(bounds) = self.roomy_bounds(store, body, length) {
+            self.tree.replace(body, &bounds);
+            self.moves_since_sort += 1;
+        }
+    }
+
+    /// Widens a body's reach in the course of a slice.
+    pub(crate) fn widen(&mut self, body: u32, ball: &Ball) {
+        let reach = self.reach[body as usize].merged(ball);
+        self.reach[body as usize] = reach;
+        if !self.tree.covers(body, &reach.bounds()) {
+            self.tree.replace(body, &reach.bounds());
+            self.unlisted[body as usize] = true;
+        }
+    }
+
+    /// A sleeping body's pairs lapse, and are listed anew when it wakes.
+    pub(crate) fn put_to_sleep(&mut self, store: &Store, body: u32) {
+        self.reach[body as usize] = resting_reach(store, body);
+        self.tree.replace(body, &self.reach[body as usize].bounds());
+        self.unlisted[body as usize] = true;
+    }
+
+    /// Places the kinematic bodies for this slice, and returns the sleeping bodies that are near any that move.
+    pub(crate) fn place_kinematic_bodies(&mut self, store: &Store, length: f64) -> Vec<u32> {
+        let mut sleepers = Vec::new();
+        for &body in &store.kinematic {
+            let obstacle = Obstacle::new(store, body, length);
+            self.obstacles.insert(body, obstacle);
+            if obstacle.bounds.is_some_and(|bounds| !self.tree.covers(body, &bounds)) {
+                self.move_box(store, body, length);
+                self.unlisted[body as usize] = true;
+            }
+            let consider = |other: u32| {
+                if store.modes[other as usize] == Mode::Asleep && self.is_near(store, body, &self.reach[other as usize])
+                {
+                    sleepers.push(other);
+                }
+            };
+            match obstacle.bounds {
+                _ if obstacle.travel + obstacle.turn == 0.0 => {}
+                Some(_) => self.tree.neighbours(body, consider),
+                None => (0..store.len() as u32).for_each(consider),
+            }
+        }
+        sleepers
+    }
+
+    /// Whether `body` may meet something that stays within `ball`.
+    #[inline]
+    pub(crate) fn is_near(&self, store: &Store, body: u32, ball: &Ball) -> bool {
+        if store.modes[body as usize].is_dynamic() {
+            return self.reach[body as usize].meets(ball);
+        }
+        let (obstacle, shape) = (&self.obstacles[&body], &store.forms[body as usize].shape);
+        if obstacle.bounds.is_some_and(|bounds| !bounds.intersects(&ball.bounds())) {
+            return false;
+        }
+        let lever = (ball.centre - obstacle.frame.origin).norm() + ball.radius + obstacle.travel;
+        let radius = ball.radius + obstacle.travel + obstacle.turn * lever;
+        if shape.is_convex() {
+            return shape.piece(0, &obstacle.frame).is_within(ball.centre, radius);
+        }
+        let mut found = false;
+        shape.pieces_near(obstacle.frame.local_point(ball.centre), radius, |_| found = true);
+        found
+    }
+
+    /// Visits every body that is near `ball`, in no fixed order.
+    pub(crate) fn near(&self, store: &Store, ball: &Ball, mut visit: impl FnMut(u32)) {
+        self.tree.query(&self.tree.rounded(&ball.bounds()), |body| {
+            if self.is_near(store, body, ball) {
+                visit(body);
+            }
+        });
+    }
+}
+
+fn resting_reach(store: &Store, body: u32) -> Ball {
+    Ball::around(&store.forms[body as usize], store.states[body as usize].centre, 0.0)
+}

@@ -1,0 +1,146 @@
+//! The fallback: the rest of a slice for a group that has too many events to resolve one by one.
+//!
+//! The time is cut into equal substeps. Between them the contacts give all bodies one impulse together, and within
+//! them every body is in exact free flight, so the ledger holds each joule. Contacts are speculative: one that is
+//! still open may close by its gap and no more. A sweep of the solved paths then makes sure that nothing tunnels.
+
+mod guard;
+mod kick;
+mod rest;
+mod survey;
+
+use carom_dynamics::solver::{Mover, Row, Split};
+use carom_geom::toi::Moving;
+use survey::Patch;
+
+use crate::broad::sort_by_halves;
+use crate::group::{Group, NONE, Role, Stop};
+
+/// In a substep, a body falls from rest by at most this share of its thickness,
+const SAG: f64 = 2.5e-3;
+/// and the slice has at most this many,
+const MOST_SUBSTEPS: f64 = 256.0;
+/// or, for the sake of speed and spin alone, this many,
+const MOST_FOR_SPEED: f64 = 6.0;
+/// in each of which a typical body moves by this many radii.
+const TRAVEL: f64 = 0.25;
+/// Times that the guard may cut a substep short: this work over the number of bodies.
+const CUTS: usize = 1024;
+
+/// The state of the fallback.
+struct Crowd {
+    /// The awake members, with neighbours in space near in the list. Each one's slot is its index here.
+    members: Vec<u32>,
+    /// One for each pair with an awake member, in the solver's order.
+    patches: Vec<Patch>,
+    /// How many of the group's pairs have been sorted into patches.
+    known_pairs: usize,
+    split: Split,
+    movers: Vec<Mover>,
+    rows: Vec<Row>,
+    /// For each row, its patch and its hold there.
+    sources: Vec<[u32; 2]>,
+    /// What the kicks have taken from the bodies, in all and by friction.
+    loss: f64,
+    rubbed: f64,
+    /// The error that the last solve left, in m/s.
+    residual: f64,
+}
+
+impl Group<'_> {
+    /// Takes the group, whose awake members are all at the present, to the end of the slice.
+    pub(crate) fn resolve_together(&mut self) -> Result<(), Stop> {
+        let (members, patches, movers, rows, sources, loss, rubbed, residual) = Default::default();
+        let mut crowd = Crowd {
+            members,
+            patches,
+            known_pairs: 0,
+            split: Split::new(0),
+            movers,
+            rows,
+            sources,
+            loss,
+            rubbed,
+            residual,
+        };
+        self.arrange(&mut crowd);
+        let (was_calm, watched) = (self.calm_members(), self.setting.length - self.now);
+        let (length, regular) = (self.setting.length, self.regular_substep(&crowd));
+        let (mut last, mut cuts) = (0.0, CUTS / crowd.members.len().max(1));
+        while self.now < length {
+            let substep = (length - self.now) / ((length - self.now) / regular - 1e-6).ceil().max(1.0);
+            let end = if substep < length - self.now { (self.now + substep).max(self.now.next_up()) } else { length };
+            self.kick(&mut crowd, last, substep, substep)?;
+            let end = self.guard(&mut crowd, end, &mut cuts)?;
+            (last, self.now) = (end - self.now, end);
+        }
+        self.kick(&mut crowd, last, 0.0, regular)?;
+        self.recover_overlaps(&mut crowd, regular)?;
+        self.close(crowd, &was_calm, watched);
+        Ok(())
+    }
+
+    fn regular_substep(&self, crowd: &Crowd) -> f64 {
+        let (mut thinnest, mut pace) = (f64::INFINITY, 0.0);
+        for it in crowd.members.iter().map(|&member| &self.members[member as usize]) {
+            let (form, moment) = (it.flight.form, it.flight.at(self.now));
+            thinnest = thinnest.min(form.thickness / it.falling(self.setting.store.gravity).norm());
+            pace +=
+                (moment.velocity.norm() / form.radius + moment.angular_velocity.norm()) / crowd.members.len() as f64;
+        }
+        let shaking =
+            self.members.iter().filter_map(|it| it.flight.path.wave()).fold(0f64, |most, wave| most.max(wave.rate));
+        let length = self.setting.length;
+        let for_weight = (length / (2.0 * SAG * thinnest).sqrt()).max(shaking * length / TRAVEL).min(MOST_SUBSTEPS);
+        length / for_weight.max((pace * length / TRAVEL).min(MOST_FOR_SPEED)).ceil().max(1.0)
+    }
+
+    /// Gives slots to the awake members and patches to their pairs, if any of either are new.
+    fn arrange(&mut self, crowd: &mut Crowd) {
+        self.wake_held();
+        let awake = || (0u32..).zip(&self.members).filter(|(_, it)| it.role == Role::Awake);
+        let woken = awake().count() != crowd.members.len();
+        if !woken && crowd.known_pairs == self.pairs.len() {
+            return;
+        }
+        if woken {
+            let origin = self.members[0].state().centre;
+            let mut places: Vec<_> =
+                awake().map(|(member, it)| ((it.state().centre - origin).cast().into(), member)).collect();
+            sort_by_halves(&mut places, |count| count / 2, 16);
+            crowd.members = places.into_iter().map(|place| place.1).collect();
+            (0..).zip(&crowd.members).for_each(|(slot, &member)| self.members[member as usize].slot = slot);
+            crowd.split = Split::new(crowd.members.len());
+        }
+        let mut listed = vec![false; self.pairs.len()];
+        crowd.patches.iter().for_each(|patch| listed[patch.pair as usize] = true);
+        for (pair, it) in (0..).zip(&mut self.pairs).filter(|(pair, _)| !listed[*pair as usize]) {
+            if it.members.iter().any(|&member| self.members[member as usize].role == Role::Awake) {
+                crowd.patches.push(Patch::new(pair, std::mem::take(&mut it.holds)));
+            }
+        }
+        crowd.known_pairs = self.pairs.len();
+        crowd.patches.iter_mut().for_each(|patch| patch.slots = self.members_of(patch.pair).map(|it| it.slot));
+        crowd.patches.sort_by_cached_key(|patch| {
+            let [a, b] = patch.slots;
+            (crowd.split.rank(patch.slots), a.min(b), a.max(b) != NONE, patch.pair)
+        });
+    }
+
+    /// Wakes every sleeping member that is held to one that has just woken.
+    fn wake_held(&mut self) {
+        let mut waiting: Vec<u32> = (0..)
+            .zip(&self.members)
+            .filter(|it| it.1.role == Role::Awake && it.1.slot == NONE)
+            .map(|it| it.0)
+            .collect();
+        while let Some(member) = waiting.pop() {
+            self.for_pairs_of(member, |group, pair, other| {
+                if group.members[other as usize].role == Role::Asleep && !group.pairs[pair as usize].holds.is_empty() {
+                    group.wake(other);
+                    waiting.push(other);
+                }
+            });
+        }
+    }
+}

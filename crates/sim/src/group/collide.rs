@@ -1,0 +1,177 @@
+//! Applying the impact law to a cluster, and logging what it did.
+
+use carom_dynamics::audit::{Breach, check_normal};
+use carom_dynamics::impact::{self, Party, Point};
+use carom_dynamics::solver::FIXED;
+use carom_dynamics::{Surface, Wrench};
+use carom_geom::toi::Moving;
+use carom_geom::{Vec3, separation};
+
+use super::cluster::Spot;
+use super::{Group, Role, Stop};
+use crate::store::Hold;
+use crate::{BodyId, Impact, StepError, Violation, Waypoint};
+
+/// A held contact that would drift by less than this share of the slop in a slice is left to the held forces.
+pub(super) const CREEP: f64 = 1e-3;
+/// A first touch slower than this share of the rest speed is not logged as an impact.
+const GENTLE: f64 = 1e-2;
+
+impl Group<'_> {
+    /// Resolves the cluster's impact, if any contact approaches.
+    pub(super) fn collide(&mut self) -> Result<(), Stop> {
+        let approaches = self.cluster.spots.chunk_by(|a, b| a.pair == b.pair).any(|spots| {
+            let (pair, meeting) = (&self.pairs[spots[0].pair as usize], self.meeting(spots[0].pair));
+            let allowed = if pair.holds.is_empty() { 0.0 } else { CREEP * pair.tolerance.slop / self.setting.length };
+            spots.iter().any(|spot| meeting.parting_speed(&spot.hold) < -allowed)
+        });
+        if !approaches {
+            return Ok(());
+        }
+        self.budget.check()?;
+        let (members, spots) = (std::mem::take(&mut self.cluster.members), std::mem::take(&mut self.cluster.spots));
+        let result = self.check_normals(&spots).and_then(|()| {
+            self.collision.points.clear();
+            for spot in &spots {
+                let slots = self.members_of(spot.pair).map(|member| member.slot);
+                self.add_point(spot.pair, slots, &spot.hold, spot.surface, spot.rest_speed);
+            }
+            self.strike(&members, self.budget.allowance())
+        });
+        if result.is_ok() {
+            let mut first = 0;
+            for run in spots.chunk_by(|a, b| a.pair == b.pair) {
+                let held = !self.pairs[run[0].pair as usize].holds.is_empty();
+                self.log(run[0].pair, first..first + run.len(), if held { 1.0 } else { GENTLE });
+                first += run.len();
+            }
+        }
+        (self.cluster.members, self.cluster.spots) = (members, spots);
+        let outcome = result?;
+        self.budget.spend(outcome.work, self.cluster.members.len());
+        if outcome.cut_short && !outcome.unsolved {
+            self.outcome.tally.fallbacks += 1;
+            self.outcome.tally.approximate = true;
+        }
+        if outcome.unsolved { Err(Stop::Crowded) } else { Ok(()) }
+    }
+
+    fn check_normals(&self, spots: &[Spot]) -> Result<(), Stop> {
+        spots.iter().filter(|_| self.setting.checks).try_for_each(|spot| {
+            let (pair, [a, b]) = (&self.pairs[spot.pair as usize], self.meeting(spot.pair).pieces(spot.hold.pieces));
+            // A point of a patch lies above the deepest by up to the margin that the patch was gathered with.
+            let margin = if pair.holds.is_empty() && !spot.smoothed {
+                16.0 * pair.tolerance.touch
+            } else {
+                2.0 * pair.tolerance.slop
+            };
+            let depth = -separation(&a, &b).gap.min(0.0);
+            check_normal(&a, &b, &spot.contact, margin + depth).map_err(|breach| self.violation(&pair.members, breach))
+        })
+    }
+
+    /// Adds a point to the collision at hand. `slots` are the bodies' places among its parties.
+    pub(crate) fn add_point(&mut self, pair: u32, slots: [u32; 2], hold: &Hold, surface: Surface, rest_speed: f64) {
+        let drive = self.drive(pair, hold.point);
+        self.collision.points.push(Point {
+            bodies: slots,
+            position: hold.point,
+            normal: hold.normal,
+            surface,
+            rest_speed,
+            drive,
+        });
+    }
+
+    /// A kinematic body's share of a pair's relative velocity at a point, and of its relative angular velocity.
+    #[inline]
+    pub(crate) fn drive(&self, pair: u32, point: Vec3) -> [Vec3; 2] {
+        let mut drive = [Vec3::zeros(); 2];
+        for (member, sign) in self.members_of(pair).into_iter().zip([-1.0, 1.0]) {
+            if member.role == Role::Fixed && !member.flight.is_still() {
+                let moment = member.flight.at(self.now);
+                drive = [moment.velocity_at(point) * sign, moment.angular_velocity * sign];
+            }
+        }
+        drive
+    }
+
+    /// Resolves the collision at hand among `members`, and books it.
+    pub(crate) fn strike(&mut self, members: &[u32], work: usize) -> Result<impact::Outcome, Stop> {
+        let parties = members.iter().map(|&member| &self.members[member as usize]);
+        self.collision.parties.clear();
+        self.collision.parties.extend(parties.map(|it| Party { state: *it.state(), inertia: &it.flight.form.inertia }));
+        let outcome =
+            self.collision.resolve(work, self.setting.checks).map_err(|breach| self.violation(members, breach))?;
+
+        let (time, tally) = (self.time(), &mut self.outcome.tally);
+        tally.impact_loss += outcome.impact_loss;
+        tally.friction_loss += outcome.friction_loss;
+        tally.work_in += outcome.work_in;
+        for (point, blow) in
+            self.collision.points.iter().zip(&self.collision.blows).filter(|it| it.0.bodies.contains(&FIXED))
+        {
+            tally.supplied += blow.impulse.shifted(point.position) * if point.bodies[0] == FIXED { 1.0 } else { -1.0 };
+        }
+        for (&member, Party { state, inertia }) in members.iter().zip(&self.collision.parties) {
+            let it = &mut self.members[member as usize];
+            if self.setting.tracing && state != it.state() {
+                self.outcome.waypoints.push(Waypoint {
+                    time,
+                    body: BodyId(it.body),
+                    position: it.flight.form.origin(state),
+                    orientation: state.orientation,
+                    velocity_before: it.state().velocity,
+                    velocity: state.velocity,
+                    angular_velocity: state.angular_velocity(inertia),
+                });
+            }
+            it.pause(self.now, *state);
+        }
+        Ok(outcome)
+    }
+
+    /// Logs one pair's points of the collision at hand, if any closed faster than `share` of its rest speed.
+    pub(crate) fn log(&mut self, pair: u32, points: std::ops::Range<usize>, share: f64) {
+        let (points, blows) = (&self.collision.points[points.clone()], &self.collision.blows[points]);
+        let (mut impulse, mut offset, mut normal, mut total) = (Wrench::default(), Vec3::zeros(), Vec3::zeros(), 0.0);
+        let (mut approach_speed, mut energy_loss, mut counts) = (0f64, 0.0, false);
+        for (point, blow) in points.iter().zip(blows) {
+            let weight = blow.impulse.linear.dot(&point.normal).max(0.0);
+            impulse += blow.impulse;
+            offset += (point.position - points[0].position) * weight;
+            normal += point.normal * weight;
+            total += weight;
+            approach_speed = approach_speed.max(blow.approach_speed);
+            energy_loss += blow.loss;
+            counts |= weight > 0.0 && blow.approach_speed > share * point.rest_speed;
+        }
+        if counts {
+            let ([a, b], time) = (self.members_of(pair).map(|member| BodyId(member.body)), self.time());
+            let (point, normal) =
+                (points[0].position + offset / total, normal.try_normalize(0.0).unwrap_or(points[0].normal));
+            self.outcome.impacts.push(Impact {
+                time,
+                a,
+                b,
+                point,
+                normal,
+                approach_speed,
+                impulse: impulse.linear,
+                energy_loss,
+            });
+            self.outcome.tally.impacts += 1;
+            let hits = &mut self.pairs[pair as usize].hits;
+            *hits = (hits.0 + 1, if hits.0 == 0 { self.now } else { hits.1 });
+        }
+    }
+
+    fn violation(&self, members: &[u32], Breach { law, expected, actual }: Breach) -> Stop {
+        let mut bodies: Vec<u32> = members.to_vec();
+        let touched = self.cluster.pairs.iter().flat_map(|&pair| self.pairs[pair as usize].members);
+        bodies
+            .extend(touched.filter(|&member| members.len() == 1 && self.members[member as usize].role == Role::Fixed));
+        let bodies = bodies.into_iter().map(|member| self.name_of(member)).collect();
+        Stop::Failed(Box::new(StepError::Violation(Violation { time: self.time(), bodies, law, expected, actual })))
+    }
+}

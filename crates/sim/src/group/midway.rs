@@ -1,0 +1,212 @@
+//! An island's forces for one substep, by the implicit midpoint rule.
+//!
+//! The forces act along the contacts as they will lie halfway through the substep, and keep each gap from closing on
+//! the mean of the first and last velocities. A frictionless support then does no work, however it curves, and the
+//! scheme is of second order. Friction opposes the slip at the end of the substep, so that slip can stop.
+
+use carom_dynamics::solver::{self, Freedom, Goal, Mover, Row};
+use carom_dynamics::{State, Surface, Wrench};
+use carom_geom::toi::Moving;
+use carom_geom::{Vec3, rotation};
+
+use super::collide::CREEP;
+use super::support::{Bond, Island, displacement};
+use super::{Group, Role, Stop, budget};
+use crate::flight::moment_of;
+use crate::tolerance;
+
+/// Forces found for less than this share of a slice would be mostly rounding.
+const SHORTEST: f64 = 1e-3;
+/// The most that a body other than a sphere turns in a substep, or that a shake's phase advances, in radians.
+const WIDEST_TURN: f64 = 0.25;
+/// The midway contacts are good when new forces move them by less than this, in radians or radii.
+const SETTLED: f64 = 1e-4;
+const SOLVES: usize = 6;
+/// Slip that stops within a substep ends it, if smoothing the stop over would misplace a body by this many slops.
+const LONG_SLIP: f64 = 10.0;
+
+impl Group<'_> {
+    /// Leaves the forces in the island's bonds, and returns for how long they hold.
+    pub(super) fn find_forces(&mut self, island: &mut Island) -> Result<f64, Stop> {
+        let mut substep = self.longest_substep(island);
+        let (mut solved, mut solves, mut slip_cut) = (false, 0, false);
+        self.total_forces(island);
+        for attempt in 0.. {
+            let (turn, moved) = self.place_midway(island, substep);
+            if turn > tolerance::TURN && solves < SOLVES && attempt < 8 * SOLVES {
+                (substep, solved) = (substep * (0.9 * tolerance::TURN / turn).max(0.2), false);
+                continue;
+            }
+            if solved && (moved < SETTLED || solves >= SOLVES) {
+                self.restore_arms(island);
+                break;
+            }
+            let unchanged = self.solve_midway(island, substep, turn)?;
+            self.total_forces(island);
+            (solved, solves) = (true, solves + 1);
+            if self.let_slip(island, substep) && solves < SOLVES {
+                solved = false;
+            } else if let Some(share) = self.slip_stop(island, substep).filter(|_| !slip_cut && solves < SOLVES) {
+                (substep, solved, slip_cut) = (substep * share, false, true);
+            } else if unchanged {
+                break;
+            }
+        }
+        Ok(substep)
+    }
+
+    fn longest_substep(&self, island: &Island) -> f64 {
+        let mut rate = 0f64;
+        for member in island.bonds.iter().flat_map(|bond| self.members_of(bond.spot.pair)) {
+            let flight = &member.flight;
+            rate = rate.max(match member.role {
+                Role::Fixed => flight.limits().angular_speed.max(flight.path.wave().map_or(0.0, |wave| wave.rate)),
+                _ => flight.at(self.now).angular_velocity.norm(),
+            });
+        }
+        (self.setting.length - self.now).max(SHORTEST * self.setting.length).min(WIDEST_TURN / rate)
+    }
+
+    /// Sums the bonds' forces on each member.
+    fn total_forces(&self, island: &mut Island) {
+        island.forces.clear();
+        island.forces.resize(island.members.len(), Wrench::default());
+        for bond in &island.bonds {
+            for (side, member) in self.members_of(bond.spot.pair).into_iter().enumerate() {
+                if let Some(total) = island.forces.get_mut(member.slot as usize) {
+                    *total += bond.spot.hold.force.shifted(bond.arms[side]) * if side == 0 { -1.0 } else { 1.0 };
+                }
+            }
+        }
+    }
+
+    /// Puts back the arms that the forces were solved with.
+    fn restore_arms(&self, island: &mut Island) {
+        island.bonds.iter_mut().zip(&island.rows).for_each(|(bond, row)| bond.arms = row.arms);
+    }
+
+    /// Follows the contacts to where the present forces put them halfway through the substep. Returns how far they
+    /// turn in the whole substep, and how far they are from the last estimate.
+    fn place_midway(&self, island: &mut Island, substep: f64) -> (f64, f64) {
+        island.moments.clear();
+        island.movers.clear();
+        for (&member, force) in island.members.iter().zip(&island.forces) {
+            let it = &self.members[member as usize];
+            let (form, mut state) = (it.flight.form, *it.state());
+            let acceleration = it.falling(self.setting.store.gravity) + force.linear * form.inertia.inverse_mass();
+            state.centre += (state.velocity + acceleration * (substep / 2.0)) * (substep / 2.0);
+            if !(form.round && form.inertia.is_isotropic()) {
+                let gyroscopic = state.spin.cross(&state.angular_velocity(&form.inertia));
+                let spin = state.spin + (force.angular + it.load.angular + gyroscopic) * (substep / 2.0);
+                state.orientation = rotation(State { spin, ..state }.angular_velocity(&form.inertia) * (substep / 2.0))
+                    * state.orientation;
+            }
+            island.moments.push(moment_of(form, &state));
+            island.movers.push(Mover::new(&state, &form.inertia));
+        }
+        let (mut turn, mut moved) = (0f64, 0f64);
+        for bond in &mut island.bonds {
+            let members = self.members_of(bond.spot.pair);
+            let [a, b] = members.map(|it| {
+                island.moments.get(it.slot as usize).copied().unwrap_or_else(|| it.flight.at(self.now + substep / 2.0))
+            });
+            let (first, midway) = (&bond.spot.contact, bond.anchor.at(&a.frame, &b.frame));
+            let arms = [midway.point_a - a.centre, midway.point_b - b.centre];
+            turn = turn.max((midway.normal - first.normal).norm_squared());
+            moved = moved.max((midway.normal - bond.midway.normal).norm_squared());
+            for (side, point) in
+                [first.point_a, first.point_b].into_iter().enumerate().filter(|it| members[it.0].role != Role::Fixed)
+            {
+                let scale = members[side].flight.form.radius.powi(-2);
+                turn = turn.max((arms[side] - (point - members[side].state().centre)).norm_squared() * scale);
+                moved = moved.max((arms[side] - bond.arms[side]).norm_squared() * scale);
+            }
+            (bond.midway, bond.arms) = (midway, arms);
+        }
+        (2.0 * turn.sqrt(), moved.sqrt())
+    }
+
+    /// The row's velocity is twice the mean relative velocity, less the slip now and twice the closing that the gap allows.
+    fn midway_row(&self, movers: &[Mover], bond: &Bond, substep: f64) -> Row {
+        let (members, normal, mut surface): (_, _, Surface) =
+            (self.members_of(bond.spot.pair), bond.midway.normal, bond.spot.surface);
+        if bond.stuck {
+            surface.friction = surface.static_friction;
+        }
+        let mut row = Row::new(movers, members.map(|it| it.slot), bond.arms, normal, &surface);
+        let mut added = row.world_velocity(movers);
+        for (side, sign) in [(0, -1.0), (1, 1.0)].into_iter().filter(|it| members[it.0].role == Role::Fixed) {
+            let [moved, turned] =
+                displacement(&members[side].flight, self.now, self.now + substep).map(|it| it * (sign / substep));
+            added += (moved + turned.cross(&bond.arms[side])) * 2.0;
+            row.add_angular_velocity(turned);
+        }
+        let parting = bond.velocity.dot(&bond.spot.contact.normal);
+        let slip = bond.velocity - bond.spot.contact.normal * parting;
+        // Holding the gap exactly would mirror a leftover speed for ever, so a slight one is brought to zero instead.
+        let slight =
+            parting.abs() * self.setting.length <= 2.0 * CREEP * self.pairs[bond.spot.pair as usize].tolerance.slop;
+        let closing = 2.0 * bond.spot.hold.gap.max(0.0) / substep - if slight { parting } else { 0.0 };
+        row.add_velocity(added - (slip - normal * slip.dot(&normal)) + normal * closing);
+        row
+    }
+
+    /// Solves for the forces. Returns whether those that it started from were already right.
+    fn solve_midway(&mut self, island: &mut Island, substep: f64, turn: f64) -> Result<bool, Stop> {
+        island.rows.clear();
+        island.rows.extend(island.bonds.iter().map(|bond| self.midway_row(&island.movers, bond, substep)));
+        let (mut pulled, mut speed, mut slop, mut calm) = (0f64, 0f64, f64::INFINITY, true);
+        for (&member, mover) in island.members.iter().zip(&mut island.movers) {
+            let it = &self.members[member as usize];
+            let falling = it.falling(self.setting.store.gravity);
+            pulled = pulled.max(falling.amax() * substep);
+            speed = speed.max(mover.velocity.amax() + mover.angular_velocity.amax() * it.flight.form.radius);
+            calm = calm && self.is_calm(it, 1e-2);
+            mover
+                .strike(Wrench { linear: falling * it.flight.form.inertia.mass(), angular: it.load.angular } * substep);
+        }
+        for (bond, row) in island.bonds.iter().zip(&mut island.rows) {
+            row.set_impulse(&mut island.movers, bond.spot.hold.force * substep);
+            slop = slop.min(self.pairs[bond.spot.pair as usize].tolerance.slop);
+        }
+        // There is no use in solving far below the scheme's own error.
+        let tolerance = 1e-9 * pulled + (1e-13 + 1e-3 * turn * turn * turn) * speed;
+        let work = if calm { budget::FOR_REST } else { self.budget.allowance() };
+        let goal = Goal { tolerance, disagreement: slop / substep, work };
+        let effort = solver::solve(&mut island.movers, &mut island.rows, Freedom::Both, goal);
+        let work = effort.work + budget::CONTACT * island.rows.len();
+        self.budget.spend(if calm { work / 16 } else { work }, island.members.len());
+        for (bond, row) in island.bonds.iter_mut().zip(&island.rows) {
+            (bond.spot.hold.force, bond.spot.hold.normal) = (row.impulse() * substep.recip(), row.normal());
+        }
+        if effort.residual * substep <= slop { Ok(effort.work <= island.rows.len()) } else { Err(Stop::Crowded) }
+    }
+
+    /// Contacts that static friction could not hold go over to sliding friction. Returns whether any did.
+    fn let_slip(&self, island: &mut Island, substep: f64) -> bool {
+        let mut slipped = false;
+        for (bond, row) in island.bonds.iter_mut().zip(&island.rows) {
+            if bond.stuck && bond.spot.surface.static_friction > bond.spot.surface.friction && row.pressure() > 0.0 {
+                let least =
+                    CREEP * self.pairs[bond.spot.pair as usize].tolerance.slop * substep / self.setting.length.powi(2);
+                bond.stuck = row.velocity(&island.movers).yz().norm() <= least;
+                slipped |= !bond.stuck;
+            }
+        }
+        slipped
+    }
+
+    /// The share of the substep after which some contact's slip stops or turns back, if that matters.
+    fn slip_stop(&self, island: &Island, substep: f64) -> Option<f64> {
+        let stops = island.bonds.iter().zip(&island.rows).filter_map(|(bond, row)| {
+            let across = |velocity: Vec3| velocity - row.normal() * velocity.dot(&row.normal());
+            let (first, slop) = (across(bond.velocity), self.pairs[bond.spot.pair as usize].tolerance.slop);
+            if row.friction * row.pressure() == 0.0 || first.norm() * substep < LONG_SLIP * slop {
+                return None;
+            }
+            let onward = across(row.world_velocity(&island.movers)).dot(&first) / first.norm_squared();
+            Some(if onward < -1e-3 { 1.0 / (1.0 - onward) } else { row.grip_used() })
+        });
+        stops.min_by(f64::total_cmp).filter(|&share| share < 0.95).map(|share| share.max(0.1))
+    }
+}

@@ -1,0 +1,178 @@
+//! One group of bodies through one slice: the earliest-impact loop.
+//!
+//! Each body has its own clock and path. An event concerns only the *cluster* of bodies that touch at that instant,
+//! and only their paths and predictions are renewed.
+
+mod budget;
+mod cluster;
+mod collide;
+mod member;
+mod midway;
+mod predict;
+mod separate;
+mod support;
+
+use budget::Budget;
+use carom_dynamics::State;
+use carom_dynamics::impact::Collision;
+use cluster::Cluster;
+pub(crate) use member::{Member, NONE, Pair, Role};
+use predict::{Event, Queue};
+use support::Island;
+
+use crate::broad::{Ball, Broad};
+use crate::ledger::Tally;
+use crate::store::{Hold, Mode, Store};
+use crate::{Impact, StepError, Waypoint};
+
+/// What all groups of a slice share.
+pub(crate) struct Setting<'a> {
+    pub store: &'a Store,
+    pub broad: &'a Broad,
+    /// Of the slice. A group's times run from zero to this.
+    pub length: f64,
+    pub checks: bool,
+    pub tracing: bool,
+    /// Overlaps at time zero are the user's, not the engine's.
+    pub newcomers: bool,
+}
+
+/// A dynamic body at the end of the slice.
+#[derive(Clone, Debug)]
+pub(crate) struct End {
+    pub body: u32,
+    pub state: State,
+    pub mode: Mode,
+    pub crowded: u8,
+    pub holds: Vec<(u32, Hold)>,
+}
+
+/// What a group did. Nothing is written to the world until no group is found to have met another.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outcome {
+    pub bodies: Vec<End>,
+    /// Bodies that woke or left their reach, each with a ball that held it throughout.
+    pub strays: Vec<(u32, Ball)>,
+    pub tally: Tally,
+    pub impacts: Vec<Impact>,
+    pub waypoints: Vec<Waypoint>,
+    pub failure: Option<Box<StepError>>,
+}
+
+/// Why the loop cannot go on.
+pub(crate) enum Stop {
+    /// There is too much to resolve one by one.
+    Crowded,
+    Failed(Box<StepError>),
+}
+
+/// A group in progress. One value serves many groups in turn, so that its buffers are reused.
+pub(crate) struct Group<'a> {
+    pub setting: &'a Setting<'a>,
+    pub now: f64,
+    pub members: Vec<Member<'a>>,
+    pub pairs: Vec<Pair>,
+    pub outcome: Outcome,
+    pub collision: Collision<'a>,
+    /// Each member's body and place, sorted.
+    places: Vec<(u32, u32)>,
+    /// The members that have woken or left their reach.
+    strays: Vec<u32>,
+    near: Vec<[u32; 2]>,
+    queue: Queue,
+    budget: Budget,
+    cluster: Cluster<'a>,
+    island: Island,
+}
+
+impl<'a> Group<'a> {
+    pub(crate) fn new(setting: &'a Setting<'a>) -> Self {
+        let (members, pairs, outcome, collision, places, strays, near, queue, budget, cluster, island) =
+            Default::default();
+        Self {
+            setting,
+            now: 0.0,
+            members,
+            pairs,
+            outcome,
+            collision,
+            places,
+            strays,
+            near,
+            queue,
+            budget,
+            cluster,
+            island,
+        }
+    }
+
+    /// Takes the awake `bodies`, in order, through the slice. `near` pairs each with the bodies near it.
+    pub(crate) fn run(&mut self, bodies: &[u32], near: impl Iterator<Item = [u32; 2]>) -> Outcome {
+        self.load(bodies, near);
+        let (mut result, mut crowded) = (self.resolve_one_by_one(), 0);
+        if matches!(result, Err(Stop::Crowded)) {
+            self.outcome.tally.fallbacks += 1;
+            self.outcome.tally.approximate = true;
+            self.advance_all(self.now);
+            (result, crowded) = (self.resolve_together(), self.budget.respite());
+        }
+        self.advance_all(self.setting.length);
+        if let Err(Stop::Failed(failure)) = result {
+            self.outcome.failure = Some(failure);
+        }
+        self.unload(crowded)
+    }
+
+    fn resolve_one_by_one(&mut self) -> Result<(), Stop> {
+        self.budget.begin(
+            self.members
+                .iter()
+                .filter(|it| it.role == Role::Awake)
+                .map(|it| self.setting.store.crowded[it.body as usize]),
+        )?;
+        self.open()?;
+        while let Some((time, event)) = self.next_event() {
+            self.now = time;
+            self.budget.check()?;
+            match event {
+                Event::Hit(pair) => self.review(&self.pairs[pair as usize].members.clone())?,
+                Event::Expiry(member) => self.review(&[member])?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Reviews the busy bodies, and predicts for the rest.
+    fn open(&mut self) -> Result<(), Stop> {
+        for member in 0..self.members.len() as u32 {
+            let it = &self.members[member as usize];
+            match self.setting.store.modes[it.body as usize] {
+                _ if it.version > 0 => {}
+                Mode::Busy => self.review(&[member])?,
+                Mode::Free => self.schedule_expiry(member),
+                _ => {}
+            }
+        }
+        self.predict_untouched();
+        Ok(())
+    }
+
+    /// Settles everything that touches `seeds` at this instant, and gives those bodies new paths.
+    fn review(&mut self, seeds: &[u32]) -> Result<(), Stop> {
+        self.gather(seeds)?;
+        self.remove_overlaps()?;
+        self.collide()?;
+        self.support()?;
+        self.predict_cluster();
+        Ok(())
+    }
+
+    /// The world's time.
+    pub(crate) fn time(&self) -> f64 {
+        self.setting.store.clock.time() + self.now
+    }
+
+    pub(crate) fn name_of(&self, member: u32) -> String {
+        self.setting.store.names[self.members[member as usize].body as usize].to_string()
+    }
+}

@@ -1,0 +1,104 @@
+//! Removing overlaps by moving bodies, without giving them speed. The energy that this costs shows in `numerical`.
+
+use carom_dynamics::solver::{self, Freedom, Goal, Mover, Row};
+use carom_dynamics::{State, Surface};
+use carom_geom::{Vec3, rotation};
+
+use super::{Group, Stop, budget};
+use crate::store::Hold;
+use crate::tolerance;
+
+/// The most that a body moves in one round, in thicknesses, and turns, in radians, so that it crosses no wall.
+const STRIDE: f64 = 0.4;
+/// Rounds for bodies that were added overlapping. Drift needs one.
+const ROUNDS: usize = 400;
+
+impl Group<'_> {
+    /// Moves the cluster's bodies clear of each other, if they overlap by more than drift is allowed to.
+    pub(super) fn remove_overlaps(&mut self) -> Result<(), Stop> {
+        let added = self.setting.newcomers && self.now == 0.0;
+        for _ in 0..if added { ROUNDS } else { 1 } {
+            let (mut depth, mut excess) = (0f64, false);
+            for spot in &self.cluster.spots {
+                depth = depth.max(-spot.hold.gap);
+                excess |= -spot.hold.gap > tolerance::DRIFT * self.pairs[spot.pair as usize].tolerance.slop;
+            }
+            if !added {
+                self.outcome.tally.max_penetration = self.outcome.tally.max_penetration.max(depth);
+            }
+            if !excess || !self.push_apart(depth, added) {
+                break;
+            }
+            self.outcome.tally.approximate = true;
+            self.find_contacts();
+        }
+        self.budget.check()
+    }
+
+    /// One round. False if the bodies have no room.
+    fn push_apart(&mut self, depth: f64, added: bool) -> bool {
+        let members = std::mem::take(&mut self.cluster.members);
+        let mut movers = self.resting_movers(&members);
+        let row = |spot: &super::cluster::Spot| self.overlap_row(&movers, spot.pair, &spot.hold, spot.hold.gap);
+        let mut rows: Vec<Row> = self.cluster.spots.iter().map(row).collect();
+        let work = if added { budget::FOR_REST } else { self.budget.allowance() };
+        let goal = Goal { tolerance: 1e-6 * depth, disagreement: 0.0, work };
+        let effort = solver::solve(&mut movers, &mut rows, Freedom::Normal, goal);
+        let solved = effort.residual < depth / 4.0;
+        if solved {
+            self.displace(&members, &movers);
+        }
+        self.budget.spend(if added { 0 } else { effort.work }, members.len());
+        self.cluster.members = members;
+        solved
+    }
+
+    /// Movers whose "velocities" will be displacements.
+    pub(crate) fn resting_movers(&self, members: &[u32]) -> Vec<Mover> {
+        let resting = |&member: &u32| {
+            let it = &self.members[member as usize];
+            Mover::new(&State { velocity: Vec3::zeros(), spin: Vec3::zeros(), ..*it.state() }, &it.flight.form.inertia)
+        };
+        members.iter().map(resting).collect()
+    }
+
+    /// A row for a contact of members that have slots, with no velocity added to it.
+    #[inline]
+    pub(crate) fn row(&self, movers: &[Mover], pair: u32, hold: &Hold, surface: &Surface) -> Row {
+        let members = self.members_of(pair);
+        Row::new(
+            movers,
+            members.map(|it| it.slot),
+            members.map(|it| hold.point - it.state().centre),
+            hold.normal,
+            surface,
+        )
+    }
+
+    /// A row that lets a contact close by `room`, or opens it if that is negative.
+    #[inline]
+    pub(crate) fn overlap_row(&self, movers: &[Mover], pair: u32, hold: &Hold, room: f64) -> Row {
+        let mut row = self.row(movers, pair, hold, &Surface::default());
+        row.add_velocity(hold.normal * room);
+        row
+    }
+
+    /// Moves members by their movers' displacements, all scaled alike so that none exceeds a stride.
+    pub(crate) fn displace(&mut self, members: &[u32], movers: &[Mover]) {
+        let strides = members.iter().zip(movers).map(|(&member, mover)| {
+            let form = self.members[member as usize].flight.form;
+            (mover.velocity.norm() + mover.angular_velocity.norm() * form.radius) / form.thickness
+        });
+        let scale = (STRIDE / strides.fold(0.0, f64::max)).min(1.0);
+        for (&member, mover) in members.iter().zip(movers) {
+            let it = &mut self.members[member as usize];
+            let (centre, turn) = (it.state().centre + mover.velocity * scale, rotation(mover.angular_velocity * scale));
+            let mut state = State { centre, orientation: turn * it.state().orientation, ..*it.state() };
+            // The spin turns with the body, which keeps its energy.
+            state.spin = if it.flight.form.inertia.is_isotropic() { state.spin } else { turn * state.spin };
+            it.pause(self.now, state);
+            let ball = it.flight.sweep(self.now);
+            self.reach_for(member, &ball);
+        }
+    }
+}

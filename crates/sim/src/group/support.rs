@@ -1,0 +1,267 @@
+//! Lasting contact: which contacts last, the paths that their forces give, the work that those do, and sleep.
+
+use carom_dynamics::solver::{Mover, Row};
+use carom_dynamics::{Partition, Wrench};
+use carom_geom::toi::{Couple, Moment};
+use carom_geom::{Anchor, Contact, Shape, Vec3};
+
+use super::cluster::Spot;
+use super::collide::CREEP;
+use super::{Group, Member, NONE, Role, Stop};
+use crate::flight::Flight;
+use crate::ledger::impulse_along;
+use crate::tolerance;
+
+/// A gap that opens at less than this share of the bodies' speeds lasts. Above the search's own threshold, so that
+/// whatever is let go is seen to open.
+const STILL: f64 = 1e-11;
+/// Halvings in the search for when a contact leaves its feature.
+const HALVINGS: usize = 14;
+
+/// A lasting contact point while its force is being found.
+pub(super) struct Bond {
+    pub spot: Spot,
+    pub anchor: Anchor,
+    /// The relative velocity now.
+    pub velocity: Vec3,
+    /// Halfway through the substep.
+    pub midway: Contact,
+    pub arms: [Vec3; 2],
+    /// Static friction applies.
+    pub stuck: bool,
+}
+
+/// Bodies joined by lasting contacts. Each one's slot is its index in `members`.
+#[derive(Default)]
+pub(super) struct Island {
+    pub members: Vec<u32>,
+    pub bonds: Vec<Bond>,
+    /// For each member: the total of its contact forces, and where it is halfway through the substep.
+    pub forces: Vec<Wrench>,
+    pub moments: Vec<Moment>,
+    pub movers: Vec<Mover>,
+    pub rows: Vec<Row>,
+    sets: Partition,
+    /// The cluster's lasting spots and its members, each after the name of its island.
+    spots: Vec<(u32, usize)>,
+    bodies: Vec<(u32, u32)>,
+}
+
+impl Group<'_> {
+    /// Gives each body of the cluster its next path.
+    pub(super) fn support(&mut self) -> Result<(), Stop> {
+        let mut island = std::mem::take(&mut self.island);
+        self.choose_lasting(&mut island);
+        let result = self.support_islands(&mut island);
+        self.island = island;
+        result
+    }
+
+    fn choose_lasting(&mut self, island: &mut Island) {
+        island.spots.clear();
+        self.cluster.members.iter().for_each(|&member| self.members[member as usize].seams.clear());
+        for (index, spot) in self.cluster.spots.iter().enumerate() {
+            let (pair, meeting) = (&self.pairs[spot.pair as usize], self.meeting(spot.pair));
+            let still = STILL * (meeting.moments[0].velocity.amax() + meeting.moments[1].velocity.amax());
+            let creep = if pair.holds.is_empty() { 0.0 } else { CREEP * pair.tolerance.slop / self.setting.length };
+            if meeting.parting_speed(&spot.hold) <= spot.rest_speed.max(still).max(creep) {
+                island.spots.push((0, index));
+                note_seam(&mut self.members, pair.members, spot.hold.normal);
+            }
+        }
+        for (pair, normal) in self.cluster.smoothed() {
+            note_seam(&mut self.members, self.pairs[pair as usize].members, normal);
+        }
+        self.cluster.pairs.iter().for_each(|&pair| self.pairs[pair as usize].holds.clear());
+    }
+
+    fn support_islands(&mut self, island: &mut Island) -> Result<(), Stop> {
+        if island.spots.is_empty() {
+            (0..self.cluster.members.len()).for_each(|slot| self.let_fly(self.cluster.members[slot]));
+            return Ok(());
+        }
+        island.sets.reset(self.cluster.members.len());
+        let slots = |index: usize| self.members_of(self.cluster.spots[index].pair).map(|member| member.slot);
+        for [a, b] in island.spots.iter().map(|spot| slots(spot.1)).filter(|slots| !slots.contains(&NONE)) {
+            island.sets.join(a, b);
+        }
+        island.spots.iter_mut().for_each(|spot| spot.0 = island.sets.root(slots(spot.1)[0].min(slots(spot.1)[1])));
+        island.spots.sort_unstable();
+        island.bodies.clear();
+        island.bodies.extend((0..).zip(&self.cluster.members).map(|(slot, &member)| (island.sets.root(slot), member)));
+        island.bodies.sort_by_key(|body| body.0);
+
+        let (mut next_body, mut next_spot, mut result) = (0, 0, Ok(()));
+        while let Some(&(name, first)) = island.bodies.get(next_body) {
+            island.members.clear();
+            island.members.extend(island.bodies[next_body..].iter().take_while(|it| it.0 == name).map(|it| it.1));
+            island.bonds.clear();
+            island
+                .bonds
+                .extend(island.spots[next_spot..].iter().take_while(|it| it.0 == name).map(|it| self.bond(it.1)));
+            (next_body, next_spot) = (next_body + island.members.len(), next_spot + island.bonds.len());
+            if island.bonds.is_empty() {
+                self.let_fly(first);
+            } else {
+                result = result.and_then(|()| self.hold_island(island));
+                island.bonds.iter().for_each(|bond| self.pairs[bond.spot.pair as usize].holds.push(bond.spot.hold));
+            }
+        }
+        result
+    }
+
+    fn bond(&self, index: usize) -> Bond {
+        let spot = self.cluster.spots[index];
+        let ([a, b], members) = (self.meeting(spot.pair).moments, self.members_of(spot.pair));
+        let speed = |member: &Member, moment: &Moment, point: Vec3| match member.role {
+            Role::Fixed => moment.velocity_at(point),
+            _ => {
+                moment.velocity
+                    + member.state().angular_velocity(&member.flight.form.inertia).cross(&(point - moment.centre))
+            }
+        };
+        let velocity = speed(members[1], &b, spot.contact.point_b) - speed(members[0], &a, spot.contact.point_a);
+        let arms = [spot.contact.point_a - a.centre, spot.contact.point_b - b.centre];
+        let slip = (velocity - spot.hold.normal * velocity.dot(&spot.hold.normal)).norm();
+        let stuck = slip * self.setting.length < self.pairs[spot.pair as usize].tolerance.slop;
+        Bond { spot, anchor: spot.contact.anchor(&a.frame, &b.frame), velocity, midway: spot.contact, arms, stuck }
+    }
+
+    fn let_fly(&mut self, member: u32) {
+        let (it, span) = (&mut self.members[member as usize], [self.now, self.setting.length]);
+        it.flight =
+            Flight::launch(it.flight.form, span, *it.state(), it.falling(self.setting.store.gravity), it.load.angular);
+    }
+
+    /// Finds an island's forces, and gives its members the paths that they cause or puts them to sleep.
+    fn hold_island(&mut self, island: &mut Island) -> Result<(), Stop> {
+        (0..).zip(&island.members).for_each(|(slot, &member)| self.members[member as usize].slot = slot);
+        let substep = self.find_forces(island)?;
+        let (gravity, length) = (self.setting.store.gravity, self.setting.length);
+        let mut end = if substep < length - self.now { (self.now + substep).max(self.now.next_up()) } else { length };
+        for (&member, force) in island.members.iter().zip(&island.forces) {
+            let it = &mut self.members[member as usize];
+            let pushed = force.linear * it.flight.form.inertia.inverse_mass();
+            self.outcome.tally.approximate |= pushed.amax() * length * length > 1e-12 * it.flight.form.thickness;
+            let (acceleration, torque) = (it.falling(gravity) + pushed, it.load.angular + force.angular);
+            it.flight = Flight::launch(it.flight.form, [self.now, end], *it.state(), acceleration, torque);
+            end = it.flight.path.end;
+        }
+        if self.is_in_equilibrium(island) {
+            island.members.iter().for_each(|&member| self.members[member as usize].lull([self.now, length]));
+            return Ok(());
+        }
+        for bond in &island.bonds {
+            end = self.time_on_feature(bond, end);
+            self.pairs[bond.spot.pair as usize].arms.push(bond.arms);
+        }
+        island.members.iter().for_each(|&member| self.members[member as usize].flight.path.end = end);
+        Ok(())
+    }
+
+    fn is_in_equilibrium(&self, island: &Island) -> bool {
+        let unsteady = |it: &Member| it.role == Role::Fixed && !it.flight.is_still();
+        let steady = |&member: &u32| {
+            let (it, least) =
+                (&self.members[member as usize], tolerance::EQUILIBRIUM * self.setting.store.gravity.norm());
+            let (path, form) = (&it.flight.path, it.flight.form);
+            let turning = || form.inertia.angular_velocity(&path.state.orientation, path.torque).norm();
+            self.is_calm(it, tolerance::EQUILIBRIUM) && path.acceleration.norm() + turning() * form.radius <= least
+        };
+        island.members.iter().all(steady)
+            && !island.bonds.iter().any(|bond| self.members_of(bond.spot.pair).into_iter().any(unsteady))
+    }
+
+    /// Whether a member bears no load, and is slower than `share` of what gravity gives in a step, or in a fall of
+    /// its own size if that is sooner.
+    pub(crate) fn is_calm(&self, member: &Member, share: f64) -> bool {
+        let (state, form, gravity) = (member.state(), member.flight.form, self.setting.store.gravity.norm());
+        let least = share * (gravity * self.setting.store.clock.dt).min((gravity * form.radius).sqrt());
+        state.velocity.amax() <= least
+            && state.velocity.norm() + state.angular_velocity(&form.inertia).norm() * form.radius <= least
+            && member.load == Wrench::default()
+    }
+
+    /// Until when, up to `end`, a loaded contact stays on the features that its force was found for.
+    fn time_on_feature(&self, bond: &Bond, end: f64) -> f64 {
+        let flights = self.members_of(bond.spot.pair).map(|member| &member.flight);
+        let boundless = flights.iter().any(|it| matches!(it.form.shape, Shape::Plane { .. }))
+            || flights.iter().all(|it| it.form.round);
+        if boundless || bond.spot.hold.force.linear == Vec3::zeros() {
+            return end;
+        }
+        let couple = Couple { bodies: flights, pieces: bond.spot.hold.pieces };
+        let allowed = tolerance::OFF_FEATURE * self.pairs[bond.spot.pair as usize].tolerance.slop;
+        let is_on = |time: f64| {
+            let glimpse = couple.at(time);
+            let contact = bond.anchor.at(&glimpse.moments[0].frame, &glimpse.moments[1].frame);
+            glimpse.pieces[0].is_within(contact.point_a, allowed)
+                && glimpse.pieces[1].is_within(contact.point_b, allowed)
+        };
+        if is_on(end) || !is_on(self.now) {
+            return end;
+        }
+        let (mut on, mut off) = (self.now, end);
+        for _ in 0..HALVINGS {
+            let middle = on.midpoint(off);
+            *(if is_on(middle) { &mut on } else { &mut off }) = middle;
+        }
+        off.max(self.now.next_up())
+    }
+
+    /// Books what a pair's held forces have done up to `time`, unless that has been done.
+    #[inline]
+    pub(super) fn book_holds(&mut self, index: u32, time: f64) {
+        let (pair, tally) = (&mut self.pairs[index as usize], &mut self.outcome.tally);
+        if pair.arms.is_empty() {
+            return;
+        }
+        let members = pair.members.map(|member| &self.members[member as usize]);
+        let free = usize::from(members[0].role == Role::Fixed);
+        let path = &members[free].flight.path;
+        let moves = members.map(|it| displacement(&it.flight, path.start, time));
+        let fixed = members.iter().position(|it| it.role == Role::Fixed);
+        let mut rubbed = 0.0;
+        for (hold, arms) in pair.holds.iter_mut().zip(pair.arms.drain(..)) {
+            let slid = [0, 1].map(|side| moves[side][0] + moves[side][1].cross(&arms[side]));
+            let (force, torque) = (hold.force.linear, hold.force.angular);
+            let friction = force - hold.normal * force.dot(&hold.normal);
+            rubbed -= friction.dot(&(slid[1] - slid[0])) + torque.dot(&(moves[1][1] - moves[0][1]));
+            hold.point = path.state.centre + moves[free][0] + arms[free];
+            if let Some(side) = fixed {
+                let sign = if side == 0 { 1.0 } else { -1.0 };
+                tally.work_in += sign * (force.dot(&slid[side]) + torque.dot(&moves[side][1]));
+                tally.supplied += impulse_along(
+                    &path.state,
+                    path.acceleration,
+                    hold.force.shifted(arms[free]) * sign,
+                    time - path.start,
+                );
+            }
+        }
+        tally.friction_loss += rubbed.max(0.0);
+    }
+}
+
+/// How far a body's centre moves between two times, and the integral of its angular velocity.
+pub(super) fn displacement(flight: &Flight, from: f64, to: f64) -> [Vec3; 2] {
+    let (path, inertia) = (&flight.path, &flight.form.inertia);
+    if flight.is_still() {
+        [Vec3::zeros(); 2]
+    } else if from == path.start {
+        [path.travel(to).0, path.swept_turn(inertia, to)]
+    } else {
+        [path.travel(to).0 - path.travel(from).0, path.swept_turn(inertia, to) - path.swept_turn(inertia, from)]
+    }
+}
+
+/// Remembers that each dynamic body of a pair is supported along this normal.
+fn note_seam(members: &mut [Member], pair: [u32; 2], normal: Vec3) {
+    for (member, inward) in pair.into_iter().zip([-normal, normal]) {
+        let it = &mut members[member as usize];
+        if it.role != Role::Fixed && !it.seams.is_full() && it.seams.iter().all(|seam| seam.dot(&inward) < 1.0 - 1e-12)
+        {
+            it.seams.push(inward);
+        }
+    }
+}

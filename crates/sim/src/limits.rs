@@ -1,0 +1,71 @@
+//! The greatest magnitudes that the world takes. They keep every product finite and every step bounded.
+
+use std::ops::RangeInclusive;
+
+use carom_dynamics::{Material, PairRule};
+use carom_geom::{Quat, Vec3};
+
+use crate::InputError;
+
+/// Metres from the origin, along any axis.
+pub(crate) const DISTANCE: f64 = 1e12;
+/// In m/s, and for gravity in m/s².
+pub(crate) const SPEED: f64 = 1e9;
+/// Radians in one step, of a body's spin or a script's phase. Following them takes time in proportion.
+pub(crate) const TURN_PER_STEP: f64 = 1e6;
+/// Newtons, newton-seconds and their moments.
+pub(crate) const LOAD: f64 = 1e45;
+pub(crate) const DT: RangeInclusive<f64> = 1e-12..=1e6;
+pub(crate) const MASS: RangeInclusive<f64> = 1e-30..=1e36;
+pub(crate) const BODIES: usize = 100_000_000;
+
+pub(crate) fn number(key: &'static str, value: f64, range: RangeInclusive<f64>) -> Result<(), InputError> {
+    let short = |x: f64| if x == 0.0 || (1e-3..1e6).contains(&x.abs()) { format!("{x}") } else { format!("{x:e}") };
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (low, high) = range.into_inner();
+    Err(InputError::at(key, format_args!("must be from {} to {}, not {}", short(low), short(high), short(value))))
+}
+
+pub(crate) fn vector(key: &'static str, value: Vec3, limit: f64) -> Result<(), InputError> {
+    value.iter().try_for_each(|&component| number(key, component, -limit..=limit))
+}
+
+pub(crate) fn orientation(value: &Quat) -> Result<(), InputError> {
+    if (value.coords.norm_squared() - 1.0).abs() < 1e-9 {
+        return Ok(());
+    }
+    Err(InputError::at("orientation", "must be a quaternion of unit length"))
+}
+
+pub(crate) fn rule(rule: &PairRule) -> Result<(), InputError> {
+    [
+        ("restitution", rule.restitution, 1.0),
+        ("friction", rule.friction, 1e6),
+        ("static_friction", rule.static_friction, 1e6),
+        ("rolling_friction", rule.rolling_friction, 1e6),
+        ("spinning_friction", rule.spinning_friction, 1e6),
+    ]
+    .into_iter()
+    .try_for_each(|(key, value, most)| value.map_or(Ok(()), |value| number(key, value, 0.0..=most)))?;
+    match (rule.static_friction, rule.friction) {
+        (Some(holding), Some(sliding)) if holding < sliding => Err(InputError::at(
+            "static_friction",
+            format_args!("must be at least `friction` ({sliding}), not {holding}"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn material(material: &Material) -> Result<(), InputError> {
+    number("density", material.density, 1e-12..=1e20)?;
+    rule(
+        &PairRule::default()
+            .with_restitution(material.restitution)
+            .with_friction(material.friction)
+            .with_static_friction(material.static_friction.unwrap_or(material.friction))
+            .with_rolling_friction(material.rolling_friction)
+            .with_spinning_friction(material.spinning_friction),
+    )
+}

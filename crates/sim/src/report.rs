@@ -1,0 +1,83 @@
+//! What a world says about its impacts and contacts.
+
+use carom_geom::{Quat, Vec3};
+
+use crate::BodyId;
+
+/// One impact between two bodies, however many points it had.
+#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Impact {
+    /// In seconds.
+    pub time: f64,
+    /// The body that was added first.
+    pub a: BodyId,
+    /// The other.
+    pub b: BodyId,
+    /// The mean of the points, weighted by their impulses.
+    pub point: Vec3,
+    /// From `a` to `b`.
+    pub normal: Vec3,
+    /// Along the normal, at the fastest point.
+    pub approach_speed: f64,
+    /// On `b`, friction included.
+    pub impulse: Vec3,
+    /// In joules, friction included.
+    pub energy_loss: f64,
+}
+
+/// A place where an impact changed a body's path.
+#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Waypoint {
+    /// In seconds.
+    pub time: f64,
+    /// Whose path.
+    pub body: BodyId,
+    /// Of the shape's own origin.
+    pub position: Vec3,
+    /// From the shape's own frame to the world's.
+    pub orientation: Quat,
+    /// Of the centre of mass, before the impact.
+    pub velocity_before: Vec3,
+    /// Of the centre of mass, after it.
+    pub velocity: Vec3,
+    /// After it.
+    pub angular_velocity: Vec3,
+}
+
+/// The force at one point of a lasting contact.
+#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ContactForce {
+    /// The body that was added first.
+    pub a: BodyId,
+    /// The other.
+    pub b: BodyId,
+    /// Where it acts.
+    pub point: Vec3,
+    /// From `a` to `b`.
+    pub normal: Vec3,
+    /// On `b`, friction included, in newtons.
+    pub force: Vec3,
+    /// On `b`, from rolling and spinning friction, in newton-metres.
+    pub torque: Vec3,
+}
+
+/// Two bodies that touch or overlap, at their deepest point.
+#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touch {
+    /// The body that was added first.
+    pub a: BodyId,
+    /// The other.
+    pub b: BodyId,
+    /// On the surface of `a`.
+    pub point_a: Vec3,
+    /// On the surface of `b`.
+    pub point_b: Vec3,
+    /// From `a` to `b`.
+    pub normal: Vec3,
+    /// In metres; zero when they only touch.
+    pub depth: f64,
+}

@@ -1,0 +1,132 @@
+//! One step of the world.
+
+mod grouping;
+pub(crate) mod parallel;
+mod reach;
+
+use carom_dynamics::{Path, Wrench};
+use carom_geom::Vec3;
+use grouping::Grouping;
+
+use crate::broad::Broad;
+use crate::group::{Outcome, Setting};
+use crate::ledger::impulse_along;
+use crate::store::Mode;
+use crate::{StepError, World};
+
+/// What the step keeps between calls for speed alone. Losing it changes no result.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Workspace {
+    broad: Broad,
+    grouping: Grouping,
+}
+
+impl Workspace {
+    /// To be called when bodies come or go.
+    pub(crate) fn forget_bodies(&mut self) {
+        if self.broad.is_built() {
+            *self = Self::default();
+        }
+    }
+}
+
+impl World {
+    /// Advances the world by `dt`, through every impact on the way.
+    ///
+    /// # Errors
+    /// If a kinematic body crushes another, a body runs away, or a conservation assertion fails.
+    pub fn step(&mut self) -> Result<(), StepError> {
+        self.open_ledger();
+        self.impacts.clear();
+        self.waypoints.clear();
+        loop {
+            let left = self.dt() - self.store.clock.into_step;
+            let length = self.plan_slice(left)?;
+            self.find_groups(length);
+            let outcomes = self.run_groups(length)?;
+            self.fly_loners(length);
+            self.commit(outcomes);
+            self.drive_kinematic_bodies(length, length == left);
+            if length == left {
+                self.store.loads.clear();
+                return Ok(());
+            }
+        }
+    }
+
+    fn find_groups(&mut self, length: f64) {
+        let Workspace { broad, grouping } = &mut self.workspace;
+        grouping.begin(&mut self.store, broad, length, self.newcomers);
+    }
+
+    /// Runs the groups side by side. Any that turn out to have met each other are merged and run again.
+    fn run_groups(&mut self, length: f64) -> Result<Vec<Outcome>, StepError> {
+        let Workspace { broad, grouping } = &mut self.workspace;
+        while grouping.has_pending() {
+            let checks = self.checks || cfg!(debug_assertions);
+            let setting =
+                Setting { store: &self.store, broad, length, checks, tracing: self.tracing, newcomers: self.newcomers };
+            grouping.run_pending(&setting);
+            grouping.merge_those_that_met(&mut self.store, broad);
+        }
+        grouping.finish()
+    }
+
+    /// Moves the awake bodies that were in no group.
+    fn fly_loners(&mut self, length: f64) {
+        let (store, grouping) = (&mut self.store, &self.workspace.grouping);
+        let falling = store.gravity != Vec3::zeros();
+        let supplied = parallel::chunks(&mut store.states, parallel::LIGHT / 8, |first, states| {
+            let mut supplied = Wrench::default();
+            for (body, state) in (first..).zip(states) {
+                if store.modes[body].is_awake() && !grouping.is_in_group(body) {
+                    let inertia = &store.forms[body].inertia;
+                    if falling {
+                        let weight = Wrench { linear: store.gravity * inertia.mass(), ..Wrench::default() };
+                        supplied += impulse_along(state, store.gravity, weight, length);
+                    }
+                    *state = Path::fly(*state, inertia, store.gravity, length);
+                }
+            }
+            supplied
+        });
+        supplied.into_iter().for_each(|supplied| self.tally.supplied += supplied);
+    }
+
+    fn commit(&mut self, outcomes: Vec<Outcome>) {
+        let (first_impact, first_waypoint) = (self.impacts.len(), self.waypoints.len());
+        for outcome in outcomes {
+            self.tally += outcome.tally;
+            self.impacts.extend(outcome.impacts);
+            self.waypoints.extend(outcome.waypoints);
+            for end in outcome.bodies {
+                let (store, body) = (&mut self.store, end.body as usize);
+                (store.states[body], store.modes[body]) = (end.state, end.mode);
+                (store.crowded[body], store.holds[body]) = (end.crowded, end.holds);
+                if end.mode == Mode::Asleep {
+                    self.workspace.broad.put_to_sleep(store, end.body);
+                }
+            }
+        }
+        self.impacts[first_impact..].sort_by(|a, b| a.time.total_cmp(&b.time));
+        self.waypoints[first_waypoint..].sort_by(|a, b| a.time.total_cmp(&b.time));
+        self.newcomers = false;
+    }
+
+    /// Advances the clock, and the bodies that follow it.
+    fn drive_kinematic_bodies(&mut self, length: f64, ends_step: bool) {
+        let store = &mut self.store;
+        if ends_step {
+            (store.clock.steps, store.clock.into_step) = (store.clock.steps + 1, 0.0);
+        } else {
+            store.clock.into_step += length;
+        }
+        let (time, slack) = (store.clock.time(), store.slack());
+        for body in store.kinematic.iter().map(|&body| body as usize) {
+            store.states[body] = match &store.forms[body].script {
+                Some(script) => script.stretch(time, slack).state,
+                None => Path::fly(store.states[body], &store.forms[body].inertia, Vec3::zeros(), length),
+            };
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Work in chunks whose size does not depend on the number of threads, so that no result does either.
+//! A single chunk never touches the thread pool.
+
+use rayon::prelude::*;
+
+/// Items in a chunk, for items that take some nanoseconds, a microsecond, and several.
+pub(crate) const LIGHT: usize = 4096;
+pub(crate) const MEDIUM: usize = 128;
+pub(crate) const HEAVY: usize = 8;
+
+/// What `visit` pushes for each index, in order.
+pub(crate) fn gather<T: Send>(count: usize, chunk: usize, visit: impl Fn(usize, &mut Vec<T>) + Sync) -> Vec<T> {
+    let run = |number: usize| {
+        let mut found = Vec::new();
+        (number * chunk..count.min((number + 1) * chunk)).for_each(|index| visit(index, &mut found));
+        found
+    };
+    if count <= chunk {
+        return run(0);
+    }
+    let parts: Vec<Vec<T>> = (0..count.div_ceil(chunk)).into_par_iter().map(run).collect();
+    let mut all = Vec::with_capacity(parts.iter().map(Vec::len).sum());
+    parts.into_iter().for_each(|part| all.extend(part));
+    all
+}
+
+/// What `visit` returns for each chunk, in order. It is given the index of the chunk's first item.
+pub(crate) fn chunks<T: Send, R: Send>(
+    items: &mut [T],
+    chunk: usize,
+    visit: impl Fn(usize, &mut [T]) -> R + Sync,
+) -> Vec<R> {
+    if items.len() <= chunk {
+        return vec![visit(0, items)];
+    }
+    items.par_chunks_mut(chunk).enumerate().map(|(number, items)| visit(number * chunk, items)).collect()
+}
