@@ -62,7 +62,7 @@ impl Heightfield {
         // How far the centre lies inward of each side of the cell.
         let inward_x = [ball.centre.x - i as f64 * dx, (i + 1) as f64 * dx - ball.centre.x];
         let inward_y = [ball.centre.y - j as f64 * dy, (j + 1) as f64 * dy - ball.centre.y];
-        let outside = |[a, b]: [f64; 2]| square(a.min(b).min(0.0));
+        let outside = |[a, b]: [f64; 2]| square(shortfall(if a < b { a } else { b }));
         if outside(inward_x) + outside(inward_y) + outside([z - low, high - z]) > ball.radius_squared {
             return;
         }
@@ -73,12 +73,18 @@ impl Heightfield {
             let above = z - (heights[b][a] + rise_x * u + rise_y * v);
             let secant_squared = 1.0 + square(rise_x * per_x) + square(rise_y * per_y);
             let off_plane = square(above) > ball.radius_squared * secant_squared;
-            let past_diagonal = square((u + v - 1.0).max(0.0)) > ball.radius_squared * (square(per_x) + square(per_y));
+            let past_diagonal = square(shortfall(1.0 - u - v)) > ball.radius_squared * (square(per_x) + square(per_y));
             if !(off_plane || past_diagonal) {
                 visit(id);
             }
         }
     }
+}
+
+/// `x.min(0.0)`, less the care for NaN that makes it slow.
+#[inline]
+fn shortfall(x: f64) -> f64 {
+    if x < 0.0 { x } else { 0.0 }
 }
 
 #[inline]
