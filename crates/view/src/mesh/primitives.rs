@@ -1,0 +1,89 @@
+//! Unit meshes, to be scaled. The round ones have edges along the axes' planes, where their patterns change colour.
+
+use std::f64::consts::{PI, TAU};
+
+use carom_geom::Vec3;
+
+use super::{Mesh, single};
+
+/// Of radius 1. `sides` is a multiple of four.
+pub(super) fn sphere(sides: u32) -> Mesh {
+    let rings = sides / 2;
+    let ring = |ring: u32| {
+        let (radius, z) = libm::sincos(PI * f64::from(ring) / f64::from(rings));
+        let radius = if ring == rings { 0.0 } else { radius };
+        ([radius, z], [radius, z])
+    };
+    lathe(&(0..=rings).map(ring).collect::<Vec<_>>(), sides)
+}
+
+/// Of radius 1 and length 1, along z.
+pub(super) fn cylinder(sides: u32) -> Mesh {
+    let (up, out, down) = ([0.0, 1.0], [1.0, 0.0], [0.0, -1.0]);
+    let (top, bottom) = ([1.0, 0.5], [1.0, -0.5]);
+    lathe(&[([0.0, 0.5], up), (top, up), (top, out), (bottom, out), (bottom, down), ([0.0, -0.5], down)], sides)
+}
+
+/// Turns a profile about z. It lists (radius, z) and the normal there, from the top down.
+fn lathe(profile: &[([f64; 2], [f64; 2])], sides: u32) -> Mesh {
+    let mut mesh = Mesh { is_one_sided: true, ..Mesh::default() };
+    for &([radius, z], [outward, upward]) in profile {
+        for side in 0..sides {
+            let (sin, cos) = libm::sincos(TAU * f64::from(side) / f64::from(sides));
+            mesh.positions.push(single(Vec3::new(radius * cos, radius * sin, z)));
+            mesh.normals.push(single(Vec3::new(outward * cos, outward * sin, upward)));
+        }
+    }
+    for (ring, pair) in (0..).zip(profile.windows(2)).filter(|(_, pair)| pair[0].0 != pair[1].0) {
+        for side in 0..sides {
+            let [a, b] = [side, (side + 1) % sides].map(|side| ring * sides + side);
+            mesh.triangles.extend((pair[0].0[0] > 0.0).then_some([a, b + sides, b]));
+            mesh.triangles.extend((pair[1].0[0] > 0.0).then_some([a, a + sides, b + sides]));
+        }
+    }
+    mesh
+}
+
+/// With edges of 1.
+pub(super) fn cube() -> Mesh {
+    let mut mesh = Mesh { is_one_sided: true, ..Mesh::default() };
+    for axis in 0..3 {
+        let (u, v) = (Vec3::ith((axis + 1) % 3, 1.0), Vec3::ith((axis + 2) % 3, 1.0));
+        add_face(&mut mesh, u, v, 0.5);
+        add_face(&mut mesh, v, u, 0.5);
+    }
+    mesh
+}
+
+/// With edges of 1, in the xy plane.
+pub(super) fn square() -> Mesh {
+    let mut mesh = Mesh::default();
+    add_face(&mut mesh, Vec3::x(), Vec3::y(), 0.0);
+    mesh
+}
+
+fn add_face(mesh: &mut Mesh, u: Vec3, v: Vec3, lift: f64) {
+    let (first, normal) = (mesh.positions.len() as u32, u.cross(&v));
+    mesh.positions.extend([-u - v, u - v, u + v, v - u].map(|corner| single(0.5 * corner + lift * normal)));
+    mesh.normals.extend([single(normal); 4]);
+    mesh.triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// By the divergence theorem, which also needs the mesh to be closed and to face outward.
+    fn volume(mesh: &Mesh) -> f64 {
+        let corner = |index: u32| Vec3::from(mesh.positions[index as usize].map(f64::from)) + Vec3::new(1.0, 2.0, 3.0);
+        mesh.triangles.iter().map(|&[a, b, c]| corner(a).dot(&corner(b).cross(&corner(c))) / 6.0).sum()
+    }
+
+    #[test]
+    fn solids_are_closed_and_face_outward() {
+        assert!((volume(&cube()) - 1.0).abs() < 1e-6);
+        assert!((volume(&cylinder(12)) - 3.0).abs() < 1e-5, "a dodecagon in the unit circle has area 3");
+        assert!((volume(&sphere(4)) - 4.0 / 3.0).abs() < 1e-5, "an octahedron");
+        assert!((volume(&sphere(48)) / (4.0 / 3.0 * PI) - 1.0).abs() < 0.01);
+    }
+}

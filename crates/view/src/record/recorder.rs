@@ -1,0 +1,213 @@
+//! Runs a world and keeps what is needed to show it, in bounded memory.
+
+use carom_geom::{Quat, Vec3};
+use carom_sim::{BodyRef, Motion, StepError, World};
+use rayon::prelude::*;
+
+use super::budget::Budget;
+use super::track::{Key, Tolerance, Track};
+use super::{Actor, Recording};
+use crate::Style;
+use crate::error::{ViewError, check_range};
+
+/// A thousandth of a body's radius is under a pixel, even when the body fills the screen.
+const FINEST: Tolerance = Tolerance { share: 1e-3, keeps_impacts: true };
+/// Up to this error, thinning smooths only the motion between impacts. Past it, impacts may go too.
+const COARSEST_WITH_IMPACTS: f64 = 0.05;
+/// Thinning frees this much of the budget, so that it is seldom needed again.
+const ROOM_AFTER_THINNING: f64 = 0.2;
+/// About two to a pixel of the plot.
+const MOST_ENERGY_SAMPLES: usize = 3000;
+/// Fewer tracks are not worth handing to another thread.
+const TRACKS_PER_TASK: usize = 512;
+
+/// Steps a world and records it. See the [crate's example](crate).
+pub struct Recorder {
+    world: World,
+    recording: Recording,
+    /// For each body of the world, by the index of its id, its place among the recording's actors.
+    actor_of: Vec<Option<u32>>,
+    tolerance: Tolerance,
+    steps: u64,
+    steps_per_energy_sample: u64,
+    weakest_impulse: f64,
+}
+
+impl Recorder {
+    /// The size limit of [`Recorder::new`].
+    pub const DEFAULT_MEGABYTES: f64 = 50.0;
+
+    /// Starts a recording at the world's present time.
+    pub fn new(world: World, style: Style) -> Self {
+        Self::start(world, style, Budget { megabytes: Self::DEFAULT_MEGABYTES })
+    }
+
+    /// Starts a recording that is thinned as needed to fit a replay page of this size.
+    /// It takes about three times as much memory.
+    ///
+    /// # Errors
+    /// If the size is not from 1 to 10,000 megabytes.
+    pub fn with_limit(world: World, style: Style, megabytes: f64) -> Result<Self, ViewError> {
+        check_range("the size limit in megabytes", megabytes, 1.0, 1e4)?;
+        Ok(Self::start(world, style, Budget { megabytes }))
+    }
+
+    fn start(mut world: World, style: Style, budget: Budget) -> Self {
+        world.set_tracing(true);
+        let fits = budget.choose_bodies(&world);
+        let typical_size = typical_size(&world);
+        let chosen = world.bodies().enumerate().filter(|&(index, _)| fits[index]);
+        let actors: Vec<Actor> = chosen
+            .map(|(index, body)| actor(index, &body, world.time(), typical_size))
+            .collect();
+        let mut actor_of = vec![None; actors.last().map_or(0, |actor| actor.id.index() + 1)];
+        (0..).zip(&actors).for_each(|(place, actor)| actor_of[actor.id.index()] = Some(place));
+        let recording = Recording {
+            style,
+            budget,
+            start: world.time(),
+            end: world.time(),
+            dt: world.dt(),
+            typical_size,
+            body_count: fits.len(),
+            actors,
+            impacts: Vec::new(),
+            impact_count: 0,
+            energy: vec![(world.time(), world.energy())],
+            path_error: None,
+            remarks: Vec::new(),
+        };
+        Self { world, recording, actor_of, tolerance: FINEST, steps: 0, steps_per_energy_sample: 1, weakest_impulse: 0.0 }
+    }
+
+    /// The world, as of the last step.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Takes one step and records it.
+    ///
+    /// # Errors
+    /// If the simulation cannot go on. The recording then ends before this step, and says why.
+    pub fn step(&mut self) -> Result<(), StepError> {
+        if let Err(error) = self.world.step() {
+            self.recording.remarks.push(format!("The run stopped here: {error}"));
+            return Err(error);
+        }
+        self.steps += 1;
+        self.recording.end = self.world.time();
+        self.record_paths();
+        self.thin_paths();
+        self.record_impacts();
+        self.record_energy();
+        Ok(())
+    }
+
+    /// Ends the recording.
+    pub fn finish(mut self) -> Recording {
+        let Recording { energy, end, .. } = &mut self.recording;
+        if energy.last().is_some_and(|(time, _)| time < end) {
+            energy.push((*end, self.world.energy()));
+        }
+        self.recording
+    }
+
+    fn record_paths(&mut self) {
+        let Self { world, recording, tolerance, .. } = self;
+        for waypoint in world.waypoints() {
+            if let Some(&Some(place)) = self.actor_of.get(waypoint.body.index()) {
+                let actor = &mut recording.actors[place as usize];
+                let motion = (waypoint.velocity, waypoint.angular_velocity);
+                let key = key(waypoint.time, actor.pivot, (waypoint.position, waypoint.orientation), motion);
+                actor.track.push(Key { is_impact: true, ..key }, *tolerance);
+                actor.last_impact = waypoint.time;
+            }
+        }
+        recording.actors.par_iter_mut().with_min_len(TRACKS_PER_TASK).for_each(|actor| {
+            if let Some(body) = world.body(actor.id).filter(|_| actor.moves()) {
+                actor.track.push(key_of(&body, world.time(), actor.pivot), *tolerance);
+            }
+        });
+    }
+
+    fn thin_paths(&mut self) {
+        let Recording { actors, budget, path_error, .. } = &mut self.recording;
+        let key_count = |actors: &[Actor]| actors.iter().map(|actor| actor.track.keys().len()).sum::<usize>();
+        if key_count(actors) <= budget.keys() {
+            return;
+        }
+        // No track can lose its two ends.
+        let goal = (((1.0 - ROOM_AFTER_THINNING) * budget.keys() as f64) as usize).max(2 * actors.len());
+        while key_count(actors) > goal && self.tolerance.share.is_finite() {
+            let share = 1.5 * self.tolerance.share;
+            self.tolerance = Tolerance { share, keeps_impacts: share <= COARSEST_WITH_IMPACTS };
+            actors.par_iter_mut().for_each(|actor| actor.track.thin(self.tolerance));
+        }
+        *path_error = Some(self.tolerance);
+    }
+
+    fn record_impacts(&mut self) {
+        let Recording { impacts, impact_count, budget, .. } = &mut self.recording;
+        let actor_of = |index: usize| self.actor_of.get(index).copied().flatten();
+        *impact_count += self.world.impacts().len() as u64;
+        for impact in self.world.impacts().iter().filter(|impact| impact.impulse.norm() >= self.weakest_impulse) {
+            if let (Some(a), Some(b)) = (actor_of(impact.a.index()), actor_of(impact.b.index())) {
+                impacts.push(([a, b], impact.clone()));
+            }
+        }
+        if impacts.len() > budget.impacts() {
+            let kept = ((1.0 - ROOM_AFTER_THINNING) * budget.impacts() as f64) as usize;
+            let mut impulses: Vec<f64> = impacts.iter().map(|(_, impact)| impact.impulse.norm()).collect();
+            self.weakest_impulse = *impulses.select_nth_unstable_by(kept, |a, b| b.total_cmp(a)).1;
+            impacts.retain(|(_, impact)| impact.impulse.norm() >= self.weakest_impulse);
+            // Only equal impulses can leave too many.
+            impacts.truncate(kept);
+        }
+    }
+
+    fn record_energy(&mut self) {
+        let energy = &mut self.recording.energy;
+        if self.steps.is_multiple_of(self.steps_per_energy_sample) {
+            energy.push((self.world.time(), self.world.energy()));
+        }
+        if energy.len() > MOST_ENERGY_SAMPLES {
+            *energy = energy.drain(..).step_by(2).collect();
+            self.steps_per_energy_sample *= 2;
+        }
+    }
+}
+
+fn actor(index: usize, body: &BodyRef, time: f64, typical_size: f64) -> Actor {
+    let is_dynamic = body.motion() == Motion::Dynamic;
+    let pivot = if is_dynamic { body.center_of_mass() } else { Vec3::zeros() };
+    let radius = body.shape().radius_about(pivot);
+    // A plane has no edge; what shows of its turning is near the bodies.
+    let reach = if radius.is_finite() { radius } else { 100.0 * typical_size };
+    Actor {
+        id: body.id(),
+        index,
+        name: body.name().to_owned(),
+        shape: body.shape().clone(),
+        motion: body.motion(),
+        mass: if is_dynamic { body.mass() } else { 0.0 },
+        pivot,
+        last_impact: time,
+        track: Track::new(key_of(body, time, pivot), reach, if is_dynamic { reach } else { typical_size }),
+    }
+}
+
+fn key_of(body: &BodyRef, time: f64, pivot: Vec3) -> Key {
+    key(time, pivot, (body.position(), body.orientation()), (body.velocity(), body.angular_velocity()))
+}
+
+fn key(time: f64, pivot: Vec3, (position, orientation): (Vec3, Quat), (velocity, spin): (Vec3, Vec3)) -> Key {
+    Key { time, centre: position + orientation * pivot, orientation, velocity, spin, is_impact: false, error: 0.0 }
+}
+
+/// The median radius of the dynamic bodies, or a tenth of a metre if there are none.
+fn typical_size(world: &World) -> f64 {
+    let dynamic = world.bodies().filter(|body| body.motion() == Motion::Dynamic);
+    let mut radii: Vec<f64> = dynamic.map(|body| body.shape().radius_about(body.center_of_mass())).collect();
+    radii.sort_by(f64::total_cmp);
+    radii.get(radii.len().saturating_sub(1) / 2).copied().unwrap_or(0.1)
+}

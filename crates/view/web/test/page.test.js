@@ -1,0 +1,253 @@
+import assert from "node:assert/strict";
+import { readFileSync, statSync } from "node:fs";
+import { after, test } from "node:test";
+import { PNG } from "pngjs";
+import { drawn, launch, open } from "./browser.js";
+import { BOUNCE, bounceHeight, carom, EVERY_SHAPE } from "./support.js";
+
+const browser = await launch();
+after(() => browser.close());
+const bounce = carom("view", BOUNCE);
+
+/** A test on a fresh page, which must log no problem. */
+function pageTest(name, file, check, options) {
+  test(name, async () => {
+    const { page, problems } = await open(browser, typeof file === "function" ? file() : file, options);
+    assert.deepEqual(problems, []);
+    await check(page);
+    assert.deepEqual(problems, []);
+    await page.close();
+  });
+}
+
+async function text(page, selector) {
+  await drawn(page);
+  return page.textContent(selector);
+}
+
+const clock = async (page) => parseFloat(await text(page, "#clock"));
+const scrubTo = (page, time) => page.fill("#scrub", String(Number((time / BOUNCE.duration).toFixed(12))));
+
+/** The numbers in a row of a card. */
+async function row(page, card, name) {
+  return (await text(page, `#${card}-card dt:text-is("${name}") + dd`)).split(",").map(parseFloat);
+}
+
+function assertNear(actual, expected, within) {
+  const isNear = [expected].flat().every((value, i) => Math.abs([actual].flat()[i] - value) <= within);
+  assert.ok(isNear, `${actual} is not within ${within} of ${expected}`);
+}
+
+/** How many pixels of an element have a colour, and where their middle is. */
+async function find(page, isWanted, selector = "#view") {
+  await drawn(page);
+  const clip = await page.locator(selector).boundingBox();
+  const style = "header, aside, #hint, #playhead { visibility: hidden }";
+  const { data, width } = PNG.sync.read(await page.screenshot({ clip, style }));
+  let [count, x, y] = [0, 0, 0];
+  for (let at = 0; at < data.length / 4; at++) {
+    if (!isWanted(data[4 * at], data[4 * at + 1], data[4 * at + 2])) continue;
+    [count, x, y] = [count + 1, x + (at % width), y + Math.floor(at / width)];
+  }
+  return { count, x: x / count, y: y / count };
+}
+
+const isBlue = (red, green, blue) => blue > 1.25 * Math.max(red, green);
+const isFlash = (red, green, blue) => red > blue + 40;
+
+async function drag(page, dx, dy, button = "left") {
+  await page.mouse.move(200, 300);
+  await page.mouse.down({ button });
+  await page.mouse.move(200 + dx, 300 + dy);
+  await page.mouse.up({ button });
+}
+
+pageTest(
+  "it plays by itself, pauses, and plays in slow motion",
+  bounce,
+  async (page) => {
+    await page.waitForFunction(() => parseFloat(document.querySelector("#clock").textContent) > 0.1);
+    await page.click("#play");
+    const paused = await clock(page);
+    assert.equal(await clock(page), paused);
+    await scrubTo(page, 0.5);
+    await page.selectOption("#speed", { label: "1/10000×" });
+    await page.keyboard.press("Space");
+    await drawn(page);
+    const slow = await clock(page);
+    assert.ok(slow > 0.5 && slow < 0.51, `${slow}`);
+  },
+  { hash: "" },
+);
+
+pageTest("it jumps to each impact, and describes it", bounce, async (page) => {
+  await page.click("#next");
+  assert.equal(await clock(page), 1);
+  assert.match(await text(page, "#impact-card"), /Impact 1 of 2.*floor and ball/s);
+  assertNear(await row(page, "impact", "Point"), [1, 0, 0], 1e-3);
+  assertNear(await row(page, "impact", "Impulse"), 2 * 1.5 * 6, 1e-3);
+  await page.keyboard.press("ArrowRight");
+  assert.equal(await clock(page), 2);
+  assert.ok(await page.isDisabled("#next"));
+  await page.click("#previous");
+  assert.equal(await clock(page), 1);
+});
+
+pageTest("a clicked body is on its true path, between steps and through the impact", bounce, async (page) => {
+  const ball = await find(page, isBlue);
+  await page.mouse.click(ball.x, ball.y);
+  assert.equal(await text(page, "#body-card h2"), "ball");
+  for (const t of [0.3, 0.99, 1.01, 1.6]) {
+    await scrubTo(page, t);
+    assertNear(await row(page, "body", "Position"), [t, 0, bounceHeight(t)], 1e-3);
+    assertNear(await row(page, "body", "Velocity"), [1, 0, t < 1 ? -6 * t : 9 - 6 * t], 1e-3);
+    const [w, , y] = await row(page, "body", "Orientation wxyz");
+    assertNear(Math.abs(w * Math.cos(20 * t) + y * Math.sin(20 * t)), 1, 1e-3);
+  }
+  await page.keyboard.press("Escape");
+  await drawn(page);
+  assert.ok(await page.isHidden("#body-card"));
+});
+
+pageTest("it draws the ball where the camera looks, and orbits, pans and zooms", bounce, async (page) => {
+  await page.keyboard.press("i");
+  await scrubTo(page, 1);
+  const { width, height } = await page.locator("#view").boundingBox();
+  const ball = await find(page, isBlue);
+  const radius = ((height / 2) * Math.tan(Math.asin(0.5 / Math.hypot(12, 1.5)))) / Math.tan(Math.PI / 12);
+  assertNear([ball.x, ball.y], [width / 2, height / 2], 2);
+  assertNear(ball.count / (Math.PI * radius ** 2), 1, 0.05);
+
+  await drag(page, 80, -40, "right");
+  const panned = await find(page, isBlue);
+  assertNear([panned.x - ball.x, panned.y - ball.y], [80, -40], 2);
+  await drag(page, 524, 0);
+  assert.ok((await find(page, isBlue)).x < ball.x - 50, "half a turn puts it on the other side");
+  await page.click("#reset");
+  await page.mouse.move(200, 300);
+  await page.mouse.wheel(0, -250);
+  assert.ok((await find(page, isBlue)).count > 1.2 * ball.count);
+});
+
+pageTest("flashes are sized by their impulse, and normals and trails can be turned on", bounce, async (page) => {
+  assert.equal((await find(page, isFlash)).count, 0);
+  await page.click("#next");
+  const strong = await find(page, isFlash);
+  await page.click("#next");
+  const weak = await find(page, isFlash);
+  assert.ok(weak.count > 50 && strong.count > 1.2 * weak.count, `${strong.count} and ${weak.count} pixels`);
+
+  await scrubTo(page, 1.4);
+  const isDark = (red, green, blue) => red + green + blue < 350 && !isBlue(red, green, blue - 40);
+  for (const [name, isMark] of Object.entries({ Normals: isDark, Trails: isBlue })) {
+    const before = await find(page, isMark);
+    await page.click(`label:has-text("${name}")`);
+    assert.ok((await find(page, isMark)).count > before.count + 40, name);
+  }
+});
+
+pageTest("the plot follows the playhead, and its bands add up to a flat total", bounce, async (page) => {
+  await scrubTo(page, 1.41);
+  const joules = async (name) => parseFloat(await text(page, `#legend li:has-text("${name}") output`));
+  assertNear(await joules("Impact loss"), 0.75 * 36, 0.01);
+  assertNear(await joules("Kinetic"), 1 + 0.6 ** 2 + 0.1 * 1600, 0.1);
+  const gapsAtTop = await page.$eval("#plot", (plot) => {
+    const { data } = plot.getContext("2d").getImageData(0, 1, plot.width, 1);
+    return data.filter((value, at) => at % 4 === 3 && value < 250).length;
+  });
+  assert.equal(gapsAtTop, 0);
+  assertNear(parseFloat(await page.$eval("#playhead", (line) => line.style.left)), 141 / 2.1, 0.01);
+});
+
+const MARKUP = '</script><img src=x onerror="throw 1"><!-- script --> & <b>bold</b>';
+const withMarkup = { ...BOUNCE, name: MARKUP, description: MARKUP, bodies: [{ ...BOUNCE.bodies[1], name: MARKUP }] };
+
+pageTest(
+  "names and descriptions stay text",
+  () => carom("view", withMarkup),
+  async (page) => {
+    const ball = await find(page, isBlue);
+    await page.addStyleTag({ content: "header { pointer-events: none }" });
+    await page.mouse.click(ball.x, ball.y);
+    for (const selector of ["#title", "#description", "#body-card h2"])
+      assert.equal(await text(page, selector), MARKUP);
+    assert.equal(await page.locator("img, b").count(), 0);
+  },
+);
+
+const slabs = [0, 1, 2].flatMap((axis) =>
+  [1, -1].map((side) => ({
+    shape: { type: "box", size: [2, 2, 2].with(axis, 0.1) },
+    position: [0, 0, 0].with(axis, 1.05 * side),
+    motion: "static",
+  })),
+);
+const caged = { duration: 0, bodies: [...slabs, { shape: { type: "sphere", radius: 0.5 }, color: "#0000ff" }] };
+
+pageTest(
+  "walls do not hide the action from any side",
+  () => carom("view", caged),
+  async (page) => {
+    const settled = () => page.waitForTimeout(250).then(() => find(page, isBlue));
+    for (let turn = 0; turn < 3; turn++) {
+      assert.ok((await settled()).count > 2000);
+      await drag(page, 350, -60);
+    }
+    await page.keyboard.press("g");
+    for (let frames = 0; (await settled()).count > 0; frames++) assert.ok(frames < 20, "the walls stay clear");
+  },
+);
+
+const shapes = JSON.parse(readFileSync(EVERY_SHAPE, "utf8"));
+
+test("every shape is drawn", async () => {
+  for (const { name } of shapes.bodies) {
+    const bodies = shapes.bodies.map((body) => ({ ...body, color: body.name === name ? "#0000ff" : "#808080" }));
+    const { page, problems } = await open(browser, carom("view", { duration: 0, bodies }));
+    assert.ok((await find(page, isBlue)).count > 10, `the ${name} does not show`);
+    assert.deepEqual(problems, []);
+    await page.close();
+  }
+});
+
+const crowd = {
+  gravity: [0, 0, 0],
+  dt: 0.1,
+  duration: 2,
+  generators: [
+    {
+      body: { shape: { type: "sphere", radius: 0.2 }, color: "#0000ff" },
+      grid: { count: [25, 20, 20], spacing: 1 },
+      random: { velocity: 1 },
+    },
+  ],
+  bodies: [],
+};
+
+pageTest(
+  "10,000 bodies are all there, and take a handful of draw calls",
+  () => carom("view", crowd),
+  async (page) => {
+    assert.equal(await text(page, "#notes"), "");
+    await page.evaluate(() => {
+      const draw = WebGL2RenderingContext.prototype.drawElementsInstanced;
+      window.instances = [];
+      WebGL2RenderingContext.prototype.drawElementsInstanced = function (...values) {
+        window.instances.push(values.at(-1));
+        draw.apply(this, values);
+      };
+    });
+    await page.fill("#scrub", "0.5");
+    assert.ok((await find(page, isBlue)).count > 10_000);
+    assert.deepEqual(await page.evaluate(() => window.instances), [10_000, 10_000], "one for shadows, one for colour");
+  },
+);
+
+pageTest(
+  "a larger recording is thinned to the stated size, and the page says so",
+  () => carom("view", crowd, "--max-mb", "2"),
+  async (page) => {
+    assert.match(await text(page, "#notes"), /^Thinned to fit 2 MB: \d+ of 10000 bodies are shown/);
+    assert.ok(statSync(new URL(page.url())).size <= 2e6);
+  },
+);
