@@ -1,1 +1,36 @@
 //! A rigid-body simulator with exact impacts and an energy ledger.
+//!
+//! Build a [`World`] or load a [`Scene`], step it, and assert that the books balance:
+//!
+//! ```
+//! use carom::approx::assert_abs_diff_eq;
+//! use carom::{Body, Material, Shape, Vec3, World, assert_conserved};
+//!
+//! let ball = Body::new(Shape::sphere(0.1)).material(Material::default().with_restitution(1.0));
+//! let mut world = World::builder().gravity([0.0; 3]).build()?;
+//! world.add(ball.clone().name("cue").velocity([2.0, 0.0, 0.0]))?;
+//! world.add(ball.name("red").position([1.0, 0.0, 0.0]))?;
+//! assert_conserved(&mut world, 1.0);
+//! assert_abs_diff_eq!(world.find("red").unwrap().velocity(), Vec3::new(2.0, 0.0, 0.0), epsilon = 1e-12);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | to | start from |
+//! | --- | --- |
+//! | load, check or save a scene file | [`Scene`] |
+//! | build a world in code, step it, push and steer its bodies | [`World`], [`Body`], [`Shape`], [`Material`] |
+//! | read where the energy went | [`World::energy`], [`World::impacts`], [`World::contact_forces`] |
+//! | assert the conservation laws | [`assert_conserved`], [`Audit`], [`Tolerances`] |
+//! | vary a scene's values | [`Template`] |
+//!
+//! Units are SI, and z is up. The default feature `cli` builds the `carom` program; a library user turns it off
+//! with `default-features = false`.
+
+pub use carom_geom as geom;
+pub use carom_geom::{Diagonal, Mat3, Pose, Quat, Ray, Shape, ShapeError, Vec3, rotation};
+pub use carom_scene::{
+    Audit, AuditError, Breach, BreachKind, Camera, Miss, Scene, SceneError, Template, Tolerances, Verdict, Warning,
+    assert_conserved, assets, schema as scene_schema,
+};
+pub use carom_sim::*;
+pub use {approx, nalgebra};

@@ -1,4 +1,26 @@
-//! The scene file format of the Carom simulator.
+//! The scene file format of the Carom simulator: loading, saving, and checking a run against the conservation laws
+//! and the scene's own expectations. Users depend on the `carom` crate, which re-exports this one.
 
 pub mod assets;
+mod audit;
+mod build;
+mod error;
+mod expect;
+mod format;
+mod header;
+mod json;
+mod limits;
+mod saved;
+mod scene;
+mod template;
 mod text;
+mod warning;
+
+pub use audit::{Audit, AuditError, Breach, BreachKind, Tolerances, assert_conserved};
+pub use error::SceneError;
+pub use expect::{Miss, Verdict};
+pub use format::schema;
+pub use header::Camera;
+pub use scene::Scene;
+pub use template::Template;
+pub use warning::Warning;

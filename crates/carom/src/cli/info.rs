@@ -1,0 +1,205 @@
+//! `carom info`: what a scene amounts to once its defaults are filled in.
+
+use std::io::{self, Write};
+
+use carom::{BodyId, BodyRef, Mat3, Material, Motion, Scene, Vec3, World};
+use serde::{Serialize, Serializer};
+
+use super::support::{Outcome, SceneArgs, counted, number, print, print_json, printable, table, vector};
+
+/// The most bodies in the table for people.
+const MOST_BODIES: usize = 40;
+/// The most materials whose pairs are listed, since the list grows with the square.
+const MOST_MATERIALS: usize = 64;
+
+/// Show masses, inertias and the restitution and friction between each pair of materials
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  carom info ball.json")]
+pub(super) struct Args {
+    #[command(flatten)]
+    scene: SceneArgs,
+    /// Print one JSON object, with every body
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Info<'a> {
+    name: Option<&'a str>,
+    description: Option<&'a str>,
+    time: f64,
+    dt: f64,
+    duration: f64,
+    steps: u64,
+    gravity: Vec3,
+    pairs: Vec<Pair>,
+    warnings: Vec<String>,
+    #[serde(serialize_with = "stream_bodies")]
+    bodies: &'a World,
+}
+
+#[derive(Serialize)]
+struct BodyInfo<'a> {
+    name: &'a str,
+    shape: &'static str,
+    motion: &'static str,
+    material: Option<&'a str>,
+    #[serde(flatten)]
+    weight: Option<Weight>,
+}
+
+#[derive(Serialize)]
+struct Weight {
+    mass: f64,
+    center_of_mass: Vec3,
+    inertia: [[f64; 3]; 3],
+}
+
+#[derive(Serialize)]
+struct Pair {
+    materials: [String; 2],
+    restitution: f64,
+    friction: f64,
+    static_friction: f64,
+    rolling_friction: f64,
+    spinning_friction: f64,
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let scene = args.scene.load_to_step()?;
+    let world = scene.world_ref();
+    if !args.json {
+        return print(|out| describe(out, &scene));
+    }
+    print_json(&Info {
+        name: scene.name(),
+        description: scene.description(),
+        time: world.time(),
+        dt: world.dt(),
+        duration: scene.duration(),
+        steps: scene.steps(),
+        gravity: world.gravity(),
+        pairs: pairs(world),
+        warnings: scene.warnings().iter().map(ToString::to_string).collect(),
+        bodies: world,
+    })
+}
+
+fn stream_bodies<S: Serializer>(world: &&World, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(world.bodies().map(body_info))
+}
+
+fn body_info(body: BodyRef<'_>) -> BodyInfo<'_> {
+    let motion = match body.motion() {
+        Motion::Dynamic => "dynamic",
+        Motion::Kinematic => "kinematic",
+        _ => "static",
+    };
+    let weight = (body.motion() == Motion::Dynamic).then(|| Weight {
+        mass: body.mass(),
+        center_of_mass: body.center_of_mass(),
+        inertia: body.inertia().into(),
+    });
+    BodyInfo {
+        name: body.name(),
+        shape: body.shape().type_name(),
+        motion,
+        material: body.material().name.as_deref(),
+        weight,
+    }
+}
+
+/// The bodies that have one material.
+struct Users<'a> {
+    material: &'a Material,
+    label: String,
+    first: BodyId,
+    count: usize,
+    any_dynamic: bool,
+}
+
+fn materials(world: &World) -> Vec<Users<'_>> {
+    let mut all: Vec<Users> = Vec::new();
+    for body in world.bodies() {
+        let (material, is_dynamic) = (body.material(), body.motion() == Motion::Dynamic);
+        if let Some(users) = all.iter_mut().find(|users| users.material == material) {
+            users.count += 1;
+            users.any_dynamic |= is_dynamic;
+        } else if all.len() < MOST_MATERIALS {
+            let label = material.name.as_deref().map_or_else(|| format!("(that of {})", body.name()), str::to_owned);
+            all.push(Users { material, label, first: body.id(), count: 1, any_dynamic: is_dynamic });
+        } else {
+            super::support::note("warning", format!("only the first {MOST_MATERIALS} materials are paired"));
+            break;
+        }
+    }
+    all
+}
+
+/// Each pair of materials that can meet, with the values that the engine uses for it.
+fn pairs(world: &World) -> Vec<Pair> {
+    let materials = materials(world);
+    let all = materials.iter().enumerate().flat_map(|(index, a)| materials[index..].iter().map(move |b| (a, b)));
+    let can_meet = all.filter(|(a, b)| (a.any_dynamic || b.any_dynamic) && (a.first != b.first || a.count > 1));
+    let pair = |(a, b): (&Users, &Users)| {
+        let surface = world.surface(a.first, b.first)?;
+        Some(Pair {
+            materials: [a.label.clone(), b.label.clone()],
+            restitution: surface.restitution,
+            friction: surface.friction,
+            static_friction: surface.static_friction,
+            rolling_friction: surface.rolling_friction,
+            spinning_friction: surface.spinning_friction,
+        })
+    };
+    can_meet.filter_map(pair).collect()
+}
+
+fn describe(out: &mut dyn Write, scene: &Scene) -> io::Result<()> {
+    let world = scene.world_ref();
+    for line in scene.name().into_iter().chain(scene.description().into_iter().flat_map(str::lines)) {
+        writeln!(out, "{}", printable(line))?;
+    }
+    let (steps, dt) = (counted(scene.steps(), "step", "steps"), number(world.dt()));
+    writeln!(out, "{steps} of {dt} s from {} s, under gravity {}", number(world.time()), vector(world.gravity()))?;
+
+    let count = world.bodies().count();
+    writeln!(out, "\n{}", counted(count as u64, "body", "bodies"))?;
+    let header = ["name", "shape", "motion", "material", "mass (kg)", "centre of mass (m)", "inertia (kg·m²)"];
+    let rows = world.bodies().take(MOST_BODIES).map(|body| body_row(body_info(body)));
+    table(out, &std::iter::once(header.map(String::from)).chain(rows).collect::<Vec<_>>())?;
+    if count > MOST_BODIES {
+        writeln!(out, "  and {} more, which --json lists", count - MOST_BODIES)?;
+    }
+
+    let header = ["material", "against", "restitution", "friction", "static", "rolling (m)", "spinning (m)"];
+    let rows: Vec<_> =
+        std::iter::once(header.map(String::from)).chain(pairs(world).into_iter().map(pair_row)).collect();
+    if rows.len() > 1 {
+        writeln!(out, "\nPairs")?;
+        table(out, &rows)?;
+    }
+    Ok(())
+}
+
+fn body_row(body: BodyInfo) -> [String; 7] {
+    let [mass, center, inertia] = body.weight.map_or_else(Default::default, |weight| {
+        [number(weight.mass), vector(weight.center_of_mass), inertia(weight.inertia.into())]
+    });
+    [body.name.into(), body.shape.into(), body.motion.into(), body.material.unwrap_or("").into(), mass, center, inertia]
+}
+
+/// Three moments if the matrix is diagonal to the digits shown, or else its rows.
+fn inertia(matrix: Mat3) -> String {
+    if (matrix - Mat3::from_diagonal(&matrix.diagonal())).amax() <= 1e-7 * matrix.amax() {
+        return vector(matrix.diagonal());
+    }
+    format!("[{}]", [0, 1, 2].map(|row| vector(matrix.row(row).transpose())).join(", "))
+}
+
+fn pair_row(pair: Pair) -> [String; 7] {
+    let [a, b] = pair.materials;
+    let values = [pair.restitution, pair.friction, pair.static_friction, pair.rolling_friction, pair.spinning_friction];
+    let [restitution, friction, stuck, rolling, spinning] = values.map(number);
+    [a, b, restitution, friction, stuck, rolling, spinning]
+}

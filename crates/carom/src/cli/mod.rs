@@ -1,0 +1,43 @@
+//! The command line. Each command has a module with its `Args` and its `run`; `support` holds what they share.
+
+mod check;
+mod info;
+mod init;
+mod run;
+mod schema;
+mod support;
+mod sweep;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+const EPILOGUE: &str = "\
+Example:
+  carom init ball.json && carom run ball.json
+
+Exit status: 0 done, 1 a check failed, 2 bad input or usage, 3 the simulation cannot go on, 130 interrupted.";
+
+/// A rigid-body simulator with exact impacts and an energy ledger
+#[derive(Parser)]
+#[command(name = "carom", version, after_help = EPILOGUE)]
+enum Command {
+    Run(run::Args),
+    Check(check::Args),
+    Sweep(sweep::Args),
+    Init(init::Args),
+    Info(info::Args),
+    Schema(schema::Args),
+}
+
+pub(crate) fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Run(args) => run::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Sweep(args) => sweep::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Info(args) => info::run(&args),
+        Command::Schema(args) => schema::run(&args),
+    };
+    outcome.map_or_else(support::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,17 @@
+//! What the commands share: loading, errors and exit codes, the terminal, and safe output files.
+
+mod console;
+mod failure;
+mod interrupt;
+mod json;
+mod load;
+mod output;
+mod text;
+
+pub(super) use console::{note, print, print_json, progress};
+pub(super) use failure::{Failure, Outcome, Status};
+pub(super) use interrupt::Interrupt;
+pub(super) use json::{Orientation, write_json};
+pub(super) use load::{SceneArgs, Threads, warn_about_start};
+pub(super) use output::{Output, Outputs, unwritable};
+pub(super) use text::{cell, counted, name_of, number, printable, table, vector};

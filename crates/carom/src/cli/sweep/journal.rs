@@ -1,0 +1,167 @@
+//! The sweep's CSV file, which is also its record of what is done.
+//!
+//! A row is appended as soon as its run ends, so a kill loses only the runs in progress. The rows are put in order
+//! last, which makes the file the same whatever the thread count and however often the sweep was resumed.
+
+use std::collections::BTreeMap;
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::plan::Plan;
+use crate::cli::support::{Failure, Outcome, Output, unwritable};
+
+/// The values of the column `status`.
+pub(super) const OK: &str = "ok";
+pub(super) const INVALID: &str = "invalid";
+pub(super) const FAILED: &str = "failed";
+
+/// Longer than any row. Another kind of file may have no line breaks at all.
+const LONGEST_LINE: u64 = 1 << 26;
+
+pub(super) struct Journal {
+    path: PathBuf,
+    file: File,
+    header: Vec<u8>,
+    /// Where each finished run's row is in the file.
+    rows: BTreeMap<u64, Range<u64>>,
+    length: u64,
+    pub(super) invalid: u64,
+    pub(super) failed: u64,
+}
+
+/// What every row of this sweep has in common.
+pub(super) struct Layout<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) columns: Vec<String>,
+    pub(super) fingerprint: String,
+}
+
+impl Journal {
+    /// Creates the file, or reads the runs that it holds. A file of another sweep is refused and left as it is.
+    pub(super) fn open(path: &Path, layout: &Layout) -> Outcome<Self> {
+        let failed = |error| unwritable(path, error);
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Err(unwritable(path, "a sweep needs a regular file, from which it can resume"));
+        }
+        let file = OpenOptions::new().read(true).append(true).create(true).open(path).map_err(failed)?;
+        // Some network file systems cannot lock, which is no reason to refuse them.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(unwritable(path, "another sweep is writing to it; give each shard its own file"));
+        }
+        let (header, rows) = (encode(&layout.columns).map_err(failed)?, BTreeMap::new());
+        let mut journal = Self { path: path.to_owned(), file, header, rows, length: 0, invalid: 0, failed: 0 };
+        journal.read(layout).map_err(|cause| {
+            Failure::input(format!(
+                "cannot resume {}: {cause}; choose another file, or remove this one",
+                path.display()
+            ))
+        })?;
+        journal.start().map_err(failed)?;
+        Ok(journal)
+    }
+
+    fn read(&mut self, layout: &Layout) -> io::Result<()> {
+        let mut reader = BufReader::new(self.file.try_clone()?);
+        let mut line = Vec::new();
+        for number in 1.. {
+            line.clear();
+            let end = self.length + reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? as u64;
+            if number == 1 && !self.header.starts_with(&line) {
+                return Err(io::Error::other("its columns are not those of this sweep"));
+            }
+            // The end of the file, perhaps within a row that a kill cut short.
+            if !line.ends_with(b"\n") {
+                break;
+            }
+            // Shards that were joined with `cat` repeat the header.
+            if line != self.header {
+                let (run, status) =
+                    identify(&line, layout).map_err(|cause| io::Error::other(format!("line {number} {cause}")))?;
+                self.count(run, &status, self.length..end);
+            }
+            self.length = end;
+        }
+        Ok(())
+    }
+
+    fn start(&mut self) -> io::Result<()> {
+        if self.file.metadata()?.len() > self.length {
+            // A handle that appends may not shorten the file on every system.
+            OpenOptions::new().write(true).open(&self.path)?.set_len(self.length)?;
+        }
+        if self.length == 0 {
+            self.file.write_all(&self.header)?;
+            self.length = self.header.len() as u64;
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, run: u64, status: &str, place: Range<u64>) {
+        if self.rows.insert(run, place).is_none() {
+            self.invalid += u64::from(status == INVALID);
+            self.failed += u64::from(status == FAILED);
+        }
+    }
+
+    pub(super) fn has(&self, run: u64) -> bool {
+        self.rows.contains_key(&run)
+    }
+
+    pub(super) fn len(&self) -> u64 {
+        self.rows.len() as u64
+    }
+
+    pub(super) fn append(&mut self, run: u64, status: &str, cells: &[String]) -> Outcome {
+        let written = encode(cells).and_then(|row| self.file.write_all(&row).map(|()| row.len() as u64));
+        match written {
+            Ok(bytes) => {
+                self.count(run, status, self.length..self.length + bytes);
+                self.length += bytes;
+                Ok(())
+            }
+            Err(error) => {
+                // Take back half a row if possible; if not, the next start does.
+                let _ = self.start();
+                Err(unwritable(&self.path, error))
+            }
+        }
+    }
+
+    /// Replaces the file by one with its rows in order.
+    pub(super) fn sort_into(&self, output: Output) -> Outcome {
+        output.write_with(|out| {
+            out.write_all(&self.header)?;
+            self.rows.values().try_for_each(|place| {
+                let mut row = vec![0; (place.end - place.start) as usize];
+                (&self.file).seek(SeekFrom::Start(place.start))?;
+                (&self.file).read_exact(&mut row)?;
+                out.write_all(&row)
+            })
+        })
+    }
+}
+
+/// One line, since no cell holds a line break.
+fn encode(cells: &[String]) -> io::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(cells)?;
+    writer.into_inner().map_err(|error| error.into_error())
+}
+
+/// The run and the status of a row, if it belongs to this sweep.
+fn identify(line: &[u8], layout: &Layout) -> Result<(u64, String), &'static str> {
+    const FOREIGN: &str = "is not a row of this sweep";
+    let row = csv::ReaderBuilder::new().has_headers(false).from_reader(line).into_records().next();
+    let row = row.and_then(Result::ok).filter(|row| row.len() == layout.columns.len()).ok_or(FOREIGN)?;
+    let run = row[0].parse().ok().filter(|run| *run < layout.plan.runs).ok_or("is a run that this sweep lacks")?;
+    let start = layout.plan.cells(run);
+    if !row.iter().take(start.len()).eq(&start) {
+        return Err("has other values or seeds than this sweep");
+    }
+    if row[row.len() - 1] != layout.fingerprint {
+        return Err("comes from another scene, other flags or another release");
+    }
+    Ok((run, row[start.len()].to_owned()))
+}

@@ -1,0 +1,7 @@
+//! The `carom` program.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,96 @@
+//! Outputs damage nothing, and names in them stay text.
+
+use super::*;
+
+#[test]
+fn an_input_is_never_overwritten() {
+    let mut scene = bounce();
+    scene["bodies"][0]["shape"] = json!({ "type": "heightfield", "file": "land.csv", "cell": [1, 1] });
+    let sandbox = Sandbox::with(&scene);
+    sandbox.write("land.csv", "0,0\n0,0\n");
+    let before = sandbox.read("scene.json");
+    for line in
+        ["run scene.json --save ./scene.json", "run scene.json --ledger land.csv", "sweep scene.json -o scene.json"]
+    {
+        sandbox.carom(line).fails(2, "overwrite an input");
+    }
+    sandbox.carom("run scene.json --ledger a.csv --trajectory ./a.csv").fails(2, "two outputs");
+    assert_eq!((sandbox.read("scene.json"), sandbox.read("land.csv")), (before, "0,0\n0,0\n".to_owned()));
+    assert_eq!(sandbox.listing(), ["land.csv", "scene.json"]);
+}
+
+#[test]
+fn an_unwritable_output_is_found_before_the_run_and_spares_the_others() {
+    let sandbox = Sandbox::with(&bounce());
+    sandbox.write("old.csv", "earlier");
+    for path in ["absent/state.json", ".", "old.csv/state.json"] {
+        let line = format!("run scene.json --duration 1e9 --ledger old.csv --save {path}");
+        assert_eq!(sandbox.carom(&line).fails(2, &format!("cannot write {path}")), "");
+    }
+    assert_eq!(sandbox.read("old.csv"), "earlier");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_is_followed_and_stays_a_link() {
+    let sandbox = Sandbox::with(&bounce());
+    sandbox.write("real.csv", "earlier");
+    std::os::unix::fs::symlink("real.csv", sandbox.path("link.csv")).unwrap();
+    std::os::unix::fs::symlink("scene.json", sandbox.path("trap.csv")).unwrap();
+    sandbox.carom("run scene.json --ledger link.csv").ok();
+    assert!(sandbox.path("link.csv").is_symlink() && sandbox.read("real.csv").starts_with("time,"));
+    sandbox.carom("run scene.json --ledger trap.csv").fails(2, "overwrite an input");
+}
+
+/// A limit on the size of files stands in for a full disk.
+#[test]
+#[cfg(unix)]
+fn a_full_disk_leaves_the_old_files_as_they_were() {
+    let sandbox = Sandbox::with(&bounce());
+    sandbox.write("old", "earlier");
+    for flags in ["--save old", "--trajectory old --duration 1e9", "--events old --duration 4"] {
+        let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" run scene.json {flags}");
+        let output = Command::new("sh").args(["-c", &script, PROGRAM]).current_dir(sandbox.path("")).output();
+        Finished::from(output.unwrap()).fails(2, "cannot write old");
+        assert_eq!((sandbox.read("old").as_str(), sandbox.listing().len()), ("earlier", 2));
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error_and_hides_none() {
+    let mut scene = bounce();
+    scene["expect"] = json!([{ "impacts": 7 }]);
+    let sandbox = Sandbox::with(&scene);
+    for (line, code) in [("run scene.json --json", 0), ("schema", 0), ("check scene.json", 1), ("run absent.json", 2)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let status = sandbox.command(line).stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
+        assert_eq!(status.code(), Some(code), "{line}");
+    }
+}
+
+#[test]
+fn names_stay_text() {
+    let name = "=SUM(1,\"2\")\u{1b}[2J\u{9b}\n";
+    let mut scene = bounce();
+    (scene["name"], scene["bodies"][1]["name"]) = (json!(name), json!(name));
+    scene["expect"] = json!([{ "body": name, "z": 7 }]);
+    let sandbox = Sandbox::with(&scene);
+    sandbox.write("bad.json", json!({ name: 1 }).to_string());
+    let records = "run scene.json --trajectory t.csv --events e.jsonl";
+    for line in [
+        records,
+        "run scene.json --json",
+        "info scene.json",
+        "check scene.json",
+        "run bad.json",
+        "sweep scene.json -o s.csv",
+    ] {
+        let Finished { stdout, stderr, .. } = sandbox.carom(line);
+        assert!(!(stdout + &stderr).contains(|c: char| c.is_control() && c != '\n'), "{line}");
+    }
+    let escaped = r#"'=SUM(1,"2")\u{1b}[2J\u{9b}\n"#;
+    assert_eq!(sandbox.column("t.csv", "body")[0], escaped);
+    assert_near(&sandbox.numbers("s.csv", &format!("{escaped}.z")), &[0.9]);
+    assert_eq!(serde_json::from_str::<Value>(&sandbox.read("e.jsonl")).unwrap()["b"], name);
+}

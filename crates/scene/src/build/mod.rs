@@ -1,0 +1,90 @@
+//! From the types of the file to a world.
+
+mod body;
+mod fill;
+mod generate;
+mod material;
+mod orientation;
+mod random;
+mod script;
+mod shape;
+
+use std::path::Path;
+
+use carom_geom::Vec3;
+use carom_sim::{Body, World};
+
+use self::body::Blueprint;
+use self::material::Materials;
+pub(crate) use self::orientation::orientation;
+pub(crate) use self::shape::ShapeCache;
+use crate::error::{Fault, Under};
+use crate::format::SceneDef;
+use crate::header::{Colors, Paint};
+use crate::json::Document;
+
+const DEFAULT_DT: f64 = 1.0 / 60.0;
+const DEFAULT_GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.81);
+
+/// What a body's description may refer to.
+struct Context<'a> {
+    materials: Materials,
+    shapes: &'a ShapeCache,
+    /// Where the paths of files start from.
+    folder: &'a Path,
+}
+
+/// A world that is being filled.
+pub(crate) struct Populated {
+    pub(crate) world: World,
+    pub(crate) colors: Colors,
+    count: usize,
+}
+
+impl Populated {
+    fn add(&mut self, body: Body, name: Option<&str>, paint: &Paint) -> Result<(), Fault> {
+        self.world.add(if let Some(name) = name { body.name(name) } else { body }).map_err(|error| {
+            let of_script = matches!(error.key(), Some("keyframes" | "frequency" | "amplitude" | "swing" | "phase"));
+            if of_script { Fault::from(error).under("script") } else { error.into() }
+        })?;
+        self.colors.set(self.count, paint);
+        self.count += 1;
+        Ok(())
+    }
+}
+
+pub(crate) fn populate(document: &Document, def: &SceneDef, shapes: &ShapeCache) -> Result<Populated, Fault> {
+    if def.bodies.is_none() && def.generators.0.is_empty() {
+        return Err(Fault::new("missing key `bodies`"));
+    }
+    let listed = def.bodies.as_ref().map_or(&[][..], |bodies| &bodies.0);
+    generate::check_total(listed.len(), &def.generators.0).under("generators")?;
+
+    let folder = document.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+    let context = Context { materials: Materials::new(def)?, shapes, folder };
+    let mut scene = Populated { world: empty_world(def, &context.materials)?, colors: Colors::default(), count: 0 };
+    for (index, text) in listed.iter().enumerate() {
+        add_listed(&mut scene, document, text.get(), &context).under(index).under("bodies")?;
+    }
+    let seed = def.seed.unwrap_or_default().0;
+    for (index, generator) in def.generators.0.iter().enumerate() {
+        let random = random::Random::new(seed, generator.seed.map_or(index as u64, |own| own.0));
+        generate::generate(&mut scene, generator, random, &context).under(index).under("generators")?;
+    }
+    Ok(scene)
+}
+
+fn add_listed(scene: &mut Populated, document: &Document, text: &str, context: &Context) -> Result<(), Fault> {
+    let def = document.parse(text)?;
+    let blueprint = Blueprint::new(&def, context)?;
+    scene.add(blueprint.place(&blueprint.state), def.name.as_deref(), &blueprint.paint)
+}
+
+fn empty_world(def: &SceneDef, materials: &Materials) -> Result<World, Fault> {
+    let gravity = def.gravity.map_or(DEFAULT_GRAVITY, Vec3::from);
+    let mut builder = World::builder().gravity(gravity).dt(def.dt.map_or(DEFAULT_DT, |dt| dt.0));
+    for ([a, b], rule) in materials.pair_rules(&def.pairs.0).under("pairs")? {
+        builder = builder.pair(a, b, rule);
+    }
+    Ok(builder.build()?)
+}

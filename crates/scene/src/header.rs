@@ -1,0 +1,86 @@
+//! What a scene says beside its world. A saved state keeps all of it.
+
+use carom_geom::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::audit::Tolerances;
+use crate::error::Fault;
+use crate::format::{CameraDef, Color, NonNegative, SceneDef};
+
+const DEFAULT_DURATION: NonNegative = NonNegative(10.0);
+
+/// The viewpoint that a scene asks for, with z up.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Camera {
+    /// Where the camera is.
+    pub position: Vec3,
+    /// The point in the middle of the picture.
+    pub look_at: Vec3,
+    /// The vertical field of view, if the scene sets it.
+    pub fov_degrees: Option<f64>,
+}
+
+impl Camera {
+    fn new(def: &CameraDef) -> Result<Self, Fault> {
+        let (position, look_at) = (def.position.into(), def.look_at.into());
+        if position == look_at {
+            return Err(Fault::at("look_at", "expected a point away from the camera's `position`").under("camera"));
+        }
+        Ok(Self { position, look_at, fov_degrees: def.fov_degrees.map(|angle| angle.0) })
+    }
+}
+
+/// The colours of one body.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Paint {
+    pub(crate) body: Option<Color>,
+    /// Of a compound's parts, where they differ from the body.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) parts: Vec<Option<Color>>,
+}
+
+/// The index and the paint of each body whose paint differs from that of the one before.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Colors(Vec<(usize, Paint)>);
+
+impl Colors {
+    /// Gives `paint` to the bodies from `index` on. Indices must rise from call to call.
+    pub(crate) fn set(&mut self, index: usize, paint: &Paint) {
+        if self.0.last().is_none_or(|change| change.1 != *paint) {
+            self.0.push((index, paint.clone()));
+        }
+    }
+
+    pub(crate) fn get(&self, index: usize) -> Option<&Paint> {
+        Some(&self.0[..self.0.partition_point(|change| change.0 <= index)].last()?.1)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Header {
+    pub(crate) name: Option<String>,
+    pub(crate) description: Option<String>,
+    pub(crate) duration: NonNegative,
+    pub(crate) camera: Option<Camera>,
+    pub(crate) colors: Colors,
+    pub(crate) tolerances: Tolerances,
+}
+
+impl Header {
+    pub(crate) fn new(def: &SceneDef, colors: Colors) -> Result<Self, Fault> {
+        let tolerances = def.tolerances.as_ref().map(|def| Tolerances {
+            energy: def.energy.map(|share| share.0),
+            momentum: def.momentum.map(|share| share.0),
+            overlap: def.overlap.map(|share| share.0),
+        });
+        Ok(Self {
+            name: def.name.clone(),
+            description: def.description.clone(),
+            duration: def.duration.unwrap_or(DEFAULT_DURATION),
+            camera: def.camera.as_ref().map(Camera::new).transpose()?,
+            colors,
+            tolerances: tolerances.unwrap_or_default(),
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! One scene file, loaded many times with some of its values replaced.
+
+use std::path::Path;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::build::ShapeCache;
+use crate::error::{Fault, SceneError};
+use crate::json::{Document, Key, Step, child, unknown};
+use crate::scene::Scene;
+
+/// A scene file to vary, as `carom sweep` does. Its meshes and height maps are read once, and threads can share it.
+///
+/// ```
+/// let template = carom_scene::Template::from_json(r#"{
+///     "bodies": [ { "name": "ball", "shape": { "type": "sphere", "radius": 0.1 }, "position": [0, 0, 1] } ]
+/// }"#)?;
+/// let scene = template.with([("bodies.ball.position.z", "3"), ("bodies.ball.mass", "2")])?;
+/// let ball = scene.world_ref().find("ball").unwrap();
+/// assert_eq!((ball.position().z, ball.mass()), (3.0, 2.0));
+/// # Ok::<(), carom_scene::SceneError>(())
+/// ```
+#[derive(Debug)]
+pub struct Template {
+    document: Document,
+    shapes: ShapeCache,
+}
+
+impl Template {
+    /// Reads a scene file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        Self::new(Document::read(path.as_ref())?)
+    }
+
+    /// Reads the text of a scene.
+    pub fn from_json(text: &str) -> Result<Self, SceneError> {
+        Self::new(Document::new(None, text.to_owned())?)
+    }
+
+    fn new(document: Document) -> Result<Self, SceneError> {
+        // Keys can be looked up only in sound JSON.
+        document.parse::<crate::format::Entries<&RawValue>>(&document.text).map_err(|fault| document.error(fault))?;
+        Ok(Self { document, shapes: ShapeCache::default() })
+    }
+
+    /// The scene with each key set to a value.
+    ///
+    /// A key is a path such as `materials.rubber.friction`. A list takes an index (`gravity[2]`), a body's name
+    /// (`bodies.ball.mass`), or `x`, `y` or `z`. A key that the file leaves out is added. A value is JSON, or else
+    /// plain text.
+    pub fn with<'a>(&self, values: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Scene, SceneError> {
+        let mut document = self.document.clone();
+        for (key, value) in values {
+            let json = match serde_json::from_str::<&RawValue>(value) {
+                Ok(json) => json.get().replace(['\n', '\r'], " "),
+                Err(_) => Value::from(value).to_string(),
+            };
+            set(&mut document, key, &json).map_err(|fault| document.error(fault))?;
+        }
+        Scene::from_document(&document, &self.shapes)
+    }
+}
+
+/// Edits the text in place, so that every line keeps its number.
+fn set(document: &mut Document, key: &str, json: &str) -> Result<(), Fault> {
+    let words: Vec<&str> = key.split(['.', '[', ']']).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() {
+        return Err(Fault::new("expected a key to set, such as `material.friction`"));
+    }
+    let mut text = document.text.trim();
+    let mut walked = Key::default();
+    for (depth, word) in words.iter().enumerate() {
+        let here = |message| Fault { key: walked.clone(), message, offset: None };
+        let step = step(text, word).map_err(|reason| here(format!("cannot set `{key}`: {reason}")))?;
+        let Some(inner) = child(text, &step) else {
+            let member =
+                member(&words[depth..], json).map_err(|reason| here(format!("cannot set `{key}`: {reason}")))?;
+            let comma = if text[1..].trim_start().starts_with('}') { "" } else { "," };
+            let at = document.offset_of(text) + 1;
+            document.text.insert_str(at, &format!("{member}{comma}"));
+            return Ok(());
+        };
+        walked.0.push(step);
+        text = inner;
+    }
+    let start = document.offset_of(text);
+    let (end, line_breaks) = (start + text.len(), "\n".repeat(text.matches('\n').count()));
+    document.text.replace_range(start..end, &format!("{json}{line_breaks}"));
+    Ok(())
+}
+
+fn index(word: &str) -> Option<usize> {
+    word.parse().ok().or_else(|| ["x", "y", "z"].iter().position(|axis| *axis == word))
+}
+
+/// What `word` means within the object or list `text`.
+fn step(text: &str, word: &str) -> Result<Step, String> {
+    if text.starts_with('{') {
+        return Ok(word.into());
+    }
+    let items: Vec<&RawValue> = serde_json::from_str(text).map_err(|_| format!("this value has no `{word}` in it"))?;
+    let names: Vec<Option<String>> = items.iter().map(|item| name(item.get())).collect();
+    match names.iter().position(|name| name.as_deref() == Some(word)).or_else(|| index(word)) {
+        Some(found) if found < items.len() => Ok(found.into()),
+        Some(_) => Err(format!("the list has only {} entries", items.len())),
+        None => Err(unknown("name", word, names.iter().flatten().map(String::as_str))),
+    }
+}
+
+/// The name of a body, or of a generator's body.
+fn name(item: &str) -> Option<String> {
+    let body = child(item, &"body".into()).unwrap_or(item);
+    serde_json::from_str(child(body, &"name".into())?).ok()
+}
+
+/// The member `"a": {"b": json}` for the words `a` and `b`.
+fn member(words: &[&str], json: &str) -> Result<String, String> {
+    if words.iter().skip(1).any(|word| index(word).is_some()) {
+        return Err(format!("to set one entry of `{}`, the scene must give the whole of it", words[0]));
+    }
+    let keys: Vec<String> = words.iter().map(|word| format!("{}: ", Value::from(*word))).collect();
+    Ok(format!("{}{json}{}", keys.join("{"), "}".repeat(words.len() - 1)))
+}

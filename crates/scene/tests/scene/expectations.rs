@@ -1,0 +1,55 @@
+//! Each kind of expectation can pass and can fail.
+
+use carom_scene::Verdict;
+
+use super::*;
+
+fn verdict(entry: &Value) -> Verdict {
+    load(&with(bounce(), json!({ "expect": [entry] }))).unwrap().check()
+}
+
+#[test]
+fn each_key_tells_right_from_wrong() {
+    let ball = json!({ "body": "ball" });
+    let early = json!({ "body": "ball", "time": 0.3 });
+    for (about, key, right, wrong) in [
+        (&ball, "position", json!([0, 0, 0.9]), json!([0, 0, 0.90001])),
+        (&early, "velocity", json!([0, 0, -3]), json!([0, 0, 0])),
+        (&ball, "angular_velocity", json!([0, 0, 0]), json!([0, 1, 0])),
+        (&ball, "orientation", json!({ "w": -1 }), json!({ "axis": [1, 0, 0], "degrees": 1 })),
+        (&ball, "x", json!(0), json!(0.9)),
+        (&ball, "y", json!({ "max": 0 }), json!({ "min": 0.1 })),
+        (&json!({ "body": "ball", "time": 0 }), "z", json!(1.35), json!(0.9)),
+        (&early, "speed", json!({ "min": 2.9, "max": 3.1 }), json!({ "max": 2.9 })),
+        (&ball, "at_rest", json!(false), json!(true)),
+        (&json!({}), "at_rest", json!(false), json!(true)),
+        (&early, "impacts", json!(0), json!(1)),
+        (&json!({ "body": "ball", "with": "floor" }), "impacts", json!(1), json!(0)),
+        (&json!({ "within": 5 }), "impacts", json!(1), json!(2)),
+        (&json!({}), "fallbacks", json!(0), json!({ "min": 1 })),
+        (&json!({}), "energy", json!({ "impact_loss": 9 }), json!({ "impact_loss": 9.001 })),
+        (&json!({}), "energy", json!({ "final": 18 }), json!({ "initial": 18 })),
+    ] {
+        let passing = verdict(&with(about.clone(), json!({ key: right })));
+        assert!(passing.passed() && passing.met == 1, "{key}: {passing:?}");
+        let failing = verdict(&with(about.clone(), json!({ key: wrong })));
+        assert!(!failing.passed() && failing.misses[0].key.starts_with(&format!("expect[0].{key}")), "{failing:?}");
+    }
+}
+
+#[test]
+fn a_miss_says_when_which_body_and_by_how_much() {
+    let miss = verdict(&json!({ "time": 0.2, "body": "ball", "z": 1, "within": 0.01 })).misses.remove(0);
+    assert!(
+        miss.to_string().starts_with("expect[0].z of `ball` at 0.2 s: expected 1 within 0.01, found 1.1"),
+        "{miss}"
+    );
+    assert!((miss.off_by.unwrap() - 0.15).abs() < 1e-12);
+}
+
+#[test]
+fn an_expectation_that_the_run_never_reaches_is_a_miss() {
+    let mut scene = load(&with(bounce(), json!({ "expect": [{ "time": 0.8, "impacts": 1 }] }))).unwrap();
+    scene.set_timing(None, Some(0.6)).unwrap();
+    assert!(!scene.check().passed());
+}
