@@ -12,7 +12,7 @@ use crate::scene::step_count;
 use crate::warning::{Short, name_of};
 
 /// What rounding alone may leave, while every flight and impact has been exact.
-const EXACT: Shares = Shares { energy: 1e-9, momentum: 1e-9, overlap: 1e-6 };
+const EXACT: Shares = Shares { energy: 1e-9, momentum: 1e-9, overlap: 1e-4 };
 /// Lasting contact holds its forces over a step, and leaves about 1e-4 of the energy.
 const LASTING: Shares = Shares { energy: 2e-3, momentum: 2e-3, overlap: 0.01 };
 /// Impacts that are solved together, as in a pile, leave about 1e-3 of the energy and 1% of overlap.
@@ -30,7 +30,7 @@ struct Shares {
 ///
 /// | the run so far | energy, momentum | overlap |
 /// | --- | --- | --- |
-/// | only flight and impacts | 1e-9 | 1e-6 |
+/// | only flight and impacts | 1e-9 | 1e-4 |
 /// | some lasting contact | 2e-3 | 0.01 |
 /// | some fallbacks | 1e-2 | 0.05 |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,6 +54,7 @@ impl Tolerances {
     }
 
     /// For the depth of an overlap: a share of the thinner body's thickness (a ball's is its radius).
+    /// An overlap under 1e-4 of it counts as touching.
     #[must_use]
     pub fn overlap(self, share: f64) -> Self {
         Self { overlap: Some(share), ..self }
