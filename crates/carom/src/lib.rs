@@ -33,4 +33,6 @@ pub use carom_scene::{
     assert_conserved, assets, schema as scene_schema,
 };
 pub use carom_sim::*;
+#[cfg(feature = "view")]
+pub use carom_view as view;
 pub use {approx, nalgebra};

@@ -23,7 +23,8 @@ impl Style {
     pub fn of(scene: &Scene) -> Self {
         let colors = scene.world_ref().bodies().enumerate().flat_map(|(index, body)| {
             let part_count = if let Shape::Compound(compound) = body.shape() { compound.parts().len() } else { 0 };
-            let parts = (0..part_count).filter_map(move |part| Some(((index, Some(part)), scene.part_color(index, part)?)));
+            let parts =
+                (0..part_count).filter_map(move |part| Some(((index, Some(part)), scene.part_color(index, part)?)));
             parts.chain(scene.color(index).map(|color| ((index, None), color)))
         });
         Self {
@@ -67,7 +68,9 @@ impl Style {
     ) -> Result<Self, ViewError> {
         let camera = Camera::new(position.into(), look_at.into(), fov_degrees);
         if !(camera.target - camera.position).norm().is_normal() {
-            return Err(ViewError::Setting("the camera and the point that it looks at must be finite and apart".into()));
+            return Err(ViewError::Setting(
+                "the camera and the point that it looks at must be finite and apart".into(),
+            ));
         }
         fov_degrees.map_or(Ok(()), |degrees| check_range("the field of view", degrees, 1.0, 170.0))?;
         self.camera = Some(camera);

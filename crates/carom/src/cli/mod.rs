@@ -5,6 +5,7 @@ mod info;
 mod init;
 mod run;
 mod schema;
+mod show;
 mod support;
 mod sweep;
 
@@ -25,6 +26,9 @@ enum Command {
     Run(run::Args),
     Check(check::Args),
     Sweep(sweep::Args),
+    View(show::view::Args),
+    Render(show::render::Args),
+    Export(show::export::Args),
     Init(init::Args),
     Info(info::Args),
     Schema(schema::Args),
@@ -35,6 +39,9 @@ pub(crate) fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Sweep(args) => sweep::run(&args),
+        Command::View(args) => show::view::run(&args),
+        Command::Render(args) => show::render::run(&args),
+        Command::Export(args) => show::export::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Schema(args) => schema::run(&args),

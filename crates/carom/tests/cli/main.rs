@@ -4,6 +4,7 @@ mod check;
 mod gallery;
 mod outputs;
 mod run;
+mod show;
 mod sweep;
 mod tutorial;
 mod writing;

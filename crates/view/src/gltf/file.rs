@@ -37,7 +37,10 @@ impl File {
     pub(super) fn add_triangles(&mut self, triangles: &[[u32; 3]]) -> usize {
         let view = self.add_view(triangles.iter().flatten().map(|i| i.to_le_bytes()), Some(ELEMENT_ARRAY_BUFFER));
         let count = 3 * triangles.len();
-        self.add("accessors", &json!({ "bufferView": view, "componentType": UNSIGNED_INT, "count": count, "type": "SCALAR" }))
+        self.add(
+            "accessors",
+            &json!({ "bufferView": view, "componentType": UNSIGNED_INT, "count": count, "type": "SCALAR" }),
+        )
     }
 
     fn add_floats<const N: usize>(&mut self, values: &[[f32; N]], target: Option<u32>) -> usize {

@@ -48,7 +48,8 @@ impl Recording {
         let mut root = node_at(&Pose::from_parts(Vec3::zeros().into(), rotation(-FRAC_PI_2 * Vec3::x())));
         (root["name"], root["children"]) = (self.title().into(), children.into());
         let notes: Vec<&String> = self.remarks().iter().chain(&thinning).collect();
-        let extras = json!({ "description": self.style.description, "notes": notes, "origin": origin, "start": self.start });
+        let extras =
+            json!({ "description": self.style.description, "notes": notes, "origin": origin, "start": self.start });
         let scene = json!({ "name": self.title(), "nodes": [file.add("nodes", &root)], "extras": extras });
         file.add("scenes", &scene);
         file.write(out)?;

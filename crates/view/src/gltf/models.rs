@@ -36,7 +36,8 @@ impl Models {
     pub(super) fn get(&mut self, file: &mut File, index: usize, mesh: &Mesh, paint: Paint) -> Option<usize> {
         mesh.triangles.first()?;
         let halves = *self.indices.entry((index, paint.pattern)).or_insert_with(|| {
-            let (second, first): (Vec<_>, Vec<_>) = mesh.triangles.iter().partition(|t| is_marked(mesh, t, paint.pattern));
+            let (second, first): (Vec<_>, Vec<_>) =
+                mesh.triangles.iter().partition(|t| is_marked(mesh, t, paint.pattern));
             [first, second].map(|triangles| (!triangles.is_empty()).then(|| file.add_triangles(&triangles)))
         });
         let colors = [paint.color, if halves[1].is_some() { palette::marking(paint.color) } else { paint.color }];

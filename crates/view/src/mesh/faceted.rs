@@ -54,9 +54,9 @@ fn simplified(vertices: &[Vec3], triangles: &[[u32; 3]], most: usize) -> Mesh {
     let mut mesh = mesh_with(vertices);
     while mesh.triangles.len() > most || (triangles.len() >= most && !fits(&mesh)) {
         let mut first_in = HashMap::new();
-        let merged = vertices.iter().map(|&vertex| {
-            *first_in.entry(((vertex - bounds.min) / cell).map(|index| index as u32)).or_insert(vertex)
-        });
+        let merged = vertices
+            .iter()
+            .map(|&vertex| *first_in.entry(((vertex - bounds.min) / cell).map(|index| index as u32)).or_insert(vertex));
         mesh = mesh_with(&merged.collect::<Vec<_>>());
         cell *= 1.4;
     }

@@ -83,7 +83,10 @@ impl Meshes {
             }
         });
         let thinning = (kept_share < 1.0).then(|| {
-            format!("meshes and terrain have at most {} of their {wanted} triangles", stage.recording.budget.triangles())
+            format!(
+                "meshes and terrain have at most {} of their {wanted} triangles",
+                stage.recording.budget.triangles()
+            )
         });
         Self { meshes: meshes.collect(), instances, thinning }
     }

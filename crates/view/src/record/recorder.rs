@@ -57,9 +57,7 @@ impl Recorder {
         let fits = budget.choose_bodies(&world);
         let typical_size = typical_size(&world);
         let chosen = world.bodies().enumerate().filter(|&(index, _)| fits[index]);
-        let actors: Vec<Actor> = chosen
-            .map(|(index, body)| actor(index, &body, world.time(), typical_size))
-            .collect();
+        let actors: Vec<Actor> = chosen.map(|(index, body)| actor(index, &body, world.time(), typical_size)).collect();
         let mut actor_of = vec![None; actors.last().map_or(0, |actor| actor.id.index() + 1)];
         (0..).zip(&actors).for_each(|(place, actor)| actor_of[actor.id.index()] = Some(place));
         let recording = Recording {
@@ -77,7 +75,15 @@ impl Recorder {
             path_error: None,
             remarks: Vec::new(),
         };
-        Self { world, recording, actor_of, tolerance: FINEST, steps: 0, steps_per_energy_sample: 1, weakest_impulse: 0.0 }
+        Self {
+            world,
+            recording,
+            actor_of,
+            tolerance: FINEST,
+            steps: 0,
+            steps_per_energy_sample: 1,
+            weakest_impulse: 0.0,
+        }
     }
 
     /// The world, as of the last step.
@@ -152,7 +158,7 @@ impl Recorder {
         *impact_count += self.world.impacts().len() as u64;
         for impact in self.world.impacts().iter().filter(|impact| impact.impulse.norm() >= self.weakest_impulse) {
             if let (Some(a), Some(b)) = (actor_of(impact.a.index()), actor_of(impact.b.index())) {
-                impacts.push(([a, b], impact.clone()));
+                impacts.push(([a, b], *impact));
             }
         }
         if impacts.len() > budget.impacts() {

@@ -65,7 +65,13 @@ impl Recording {
     ///
     /// # Errors
     /// If the film goes beyond the recording, `progress` says to stop, or the output cannot be written.
-    pub fn write_gif(&self, film: &Film, options: RenderOptions, out: impl Write, progress: impl Fn(f64) -> bool + Sync) -> Result<(), ViewError> {
+    pub fn write_gif(
+        &self,
+        film: &Film,
+        options: RenderOptions,
+        out: impl Write,
+        progress: impl Fn(f64) -> bool + Sync,
+    ) -> Result<(), ViewError> {
         self.check_times(&film.times)?;
         let renderer = Renderer::new(self, options, &[], Progress::new(film.frames(), &progress));
         let shoot = |frame: usize| {
@@ -73,7 +79,8 @@ impl Recording {
             clock::stamp(&mut picture, film.times[frame], film.decimals);
             Ok::<_, ViewError>(picture)
         };
-        let spread: BTreeSet<usize> = (0..PALETTE_FRAMES).map(|i| i * (film.frames() - 1) / (PALETTE_FRAMES - 1)).collect();
+        let spread: BTreeSet<usize> =
+            (0..PALETTE_FRAMES).map(|i| i * (film.frames() - 1) / (PALETTE_FRAMES - 1)).collect();
         let early = spread.into_iter().map(|frame| shoot(frame).map(|picture| (frame, picture)));
         let mut early: BTreeMap<usize, Picture> = early.collect::<Result<_, _>>()?;
         let mut palette = Palette::for_pictures(early.values());
@@ -103,7 +110,8 @@ fn to_io(error: EncodingError) -> io::Error {
 /// The smallest frame that turns one picture into the next.
 fn changes(before: &[u8], after: &[u8], width: usize) -> Frame<'static> {
     let changed = (0..after.len()).filter(|&at| before[at] != after[at]).map(|at| (at % width, at / width));
-    let span = changed.map(|(x, y)| [x, y, x, y]).reduce(|[a, b, c, d], [x, y, ..]| [a.min(x), b.min(y), c.max(x), d.max(y)]);
+    let span =
+        changed.map(|(x, y)| [x, y, x, y]).reduce(|[a, b, c, d], [x, y, ..]| [a.min(x), b.min(y), c.max(x), d.max(y)]);
     let [left, top, right, bottom] = span.unwrap_or_default();
     let within = (top..=bottom).flat_map(|y| y * width + left..=y * width + right);
     Frame {

@@ -133,7 +133,8 @@ impl Recording {
         let (columns, rows) = (columns.min(times.len()), times.len().div_ceil(columns));
         let megapixels = (columns * rows) as f64 * f64::from(across * down) / 1e6;
         check_range("the strip's size in megapixels", megapixels.ceil(), 0.0, MOST_MEGAPIXELS)?;
-        let mut strip = Picture::from_fn(columns as u32 * across - GUTTER, rows as u32 * down - GUTTER, |_, _| [255; 3]);
+        let mut strip =
+            Picture::from_fn(columns as u32 * across - GUTTER, rows as u32 * down - GUTTER, |_, _| [255; 3]);
         let renderer = Renderer::new(self, options, times, Progress::new(times.len(), &progress));
         let decimals = clock::decimals_for(times);
         for (index, &time) in times.iter().enumerate() {
@@ -148,7 +149,10 @@ impl Recording {
         let Self { start, end, dt, .. } = *self;
         // A whole number of steps may differ by rounding from the time that it stands for.
         let within = start - 1e-6 * dt..=end + 1e-6 * dt;
-        times.iter().filter(|&time| !within.contains(time)).try_for_each(|&time| check_range("the time", time, start, end))
+        times
+            .iter()
+            .filter(|&time| !within.contains(time))
+            .try_for_each(|&time| check_range("the time", time, start, end))
     }
 }
 

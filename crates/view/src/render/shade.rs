@@ -151,7 +151,8 @@ impl<'a> Moment<'a> {
             Shape::Rectangle { size: [x, y] } => Vec3::new(x, y, 0.0),
             _ => return 0.0,
         };
-        let gap = (0.5 * size - part.frame.local_point(hit.point).abs()).component_div(&self.pixel_along_axes(part, hit));
+        let gap =
+            (0.5 * size - part.frame.local_point(hit.point).abs()).component_div(&self.pixel_along_axes(part, hit));
         1.0 - smoothstep(0.2, 1.0, gap.x.min(gap.y).max(gap.x.max(gap.y).min(gap.z)))
     }
 

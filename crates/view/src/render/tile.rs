@@ -44,7 +44,8 @@ pub(super) fn trace(renderer: &Renderer, moment: &Moment, corner: [u32; 2], size
     let samples = sample_grid(renderer, moment, corner.map(|pixel| pixel as usize * per_pixel), [width, height]);
     let sunshine = smoothed(&samples, width, SUN.side, |sample| sample.sunshine);
     let openness = smoothed(&samples, width, SKY.side, |sample| sample.openness);
-    let light = |at: usize| samples[at].constant + samples[at].ambient * openness[at] + samples[at].direct * sunshine[at];
+    let light =
+        |at: usize| samples[at].constant + samples[at].ambient * openness[at] + samples[at].direct * sunshine[at];
     Picture::from_fn(size[0], size[1], |x, y| {
         let first = (y as usize * per_pixel + APRON) * width + x as usize * per_pixel + APRON;
         let within = (0..per_pixel).flat_map(|row| (0..per_pixel).map(move |column| first + row * width + column));

@@ -150,5 +150,7 @@ fn turning_z_to(direction: Vec3) -> Quat {
 
 /// The eight corners of a box.
 fn corners(bounds: &Aabb) -> [Vec3; 8] {
-    std::array::from_fn(|i| Vec3::from_fn(|axis, _| if i >> axis & 1 == 0 { bounds.min[axis] } else { bounds.max[axis] }))
+    std::array::from_fn(|i| {
+        Vec3::from_fn(|axis, _| if i >> axis & 1 == 0 { bounds.min[axis] } else { bounds.max[axis] })
+    })
 }

@@ -44,7 +44,11 @@ pub(super) fn body_colors(recording: &Recording) -> Vec<Vec3> {
 
 /// The second colour of a pattern: lighter, unless the first is nearly white.
 pub(crate) fn marking(color: Vec3) -> Vec3 {
-    if color.sum() > 2.0 { 0.55 * color } else { color.map(|linear| 0.5 + 0.48 * linear.sqrt()).map(|root| root * root) }
+    if color.sum() > 2.0 {
+        0.55 * color
+    } else {
+        color.map(|linear| 0.5 + 0.48 * linear.sqrt()).map(|root| root * root)
+    }
 }
 
 pub(super) fn from_srgb(color: [u8; 3]) -> Vec3 {

@@ -30,7 +30,7 @@ pub(super) fn panels(stage: &Stage, ground: f64) -> Vec<Part> {
         // A plane that is wholly behind another has no outline, and so no mesh.
         let shape = Shape::mesh(outline, fan).ok()?;
         let pose = actor.track.pose_at(start).inv_mul(&pose);
-Some(Part { actor: index, pose, shape, pattern: Pattern::Grid, color: stage.colors[index] })
+        Some(Part { actor: index, pose, shape, pattern: Pattern::Grid, color: stage.colors[index] })
     });
     panels.collect()
 }
@@ -51,7 +51,8 @@ fn outline(stage: &Stage, pose: &Pose, planes: &[(Vec3, Vec3)], ground: f64) -> 
         let square = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)];
         planes.iter().fold(square.map(|(x, y)| Vec3::new(x, y, 0.0)).to_vec(), |outline, &(point, normal)| {
             // The slack keeps a sunken panel from being cut away by its own plane.
-            let (point, normal) = (local(point - normal * (2.0 * SINK * stage.radius)), pose.rotation.inverse() * normal);
+            let (point, normal) =
+                (local(point - normal * (2.0 * SINK * stage.radius)), pose.rotation.inverse() * normal);
             clip(&outline, |corner| normal.dot(&(corner - point)))
         })
     };

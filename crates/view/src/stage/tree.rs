@@ -104,7 +104,8 @@ fn entry(bounds: &Aabb, origin: Vec3, inverse: Vec3) -> f64 {
     // Plain comparisons are single instructions, unlike `f64::min`, and no NaN can arise here.
     let (mut enters, mut leaves) = (0.0, f64::INFINITY);
     for axis in 0..3 {
-        let (a, b) = ((bounds.min[axis] - origin[axis]) * inverse[axis], (bounds.max[axis] - origin[axis]) * inverse[axis]);
+        let (a, b) =
+            ((bounds.min[axis] - origin[axis]) * inverse[axis], (bounds.max[axis] - origin[axis]) * inverse[axis]);
         let (near, far) = (if a < b { a } else { b }, if a > b { a } else { b });
         enters = if near > enters { near } else { enters };
         leaves = if far < leaves { far } else { leaves };
@@ -165,7 +166,11 @@ mod tests {
         let shapes = [Shape::sphere(0.4), Shape::cuboid([0.2, 1.0, 3.0]), Shape::rectangle(1.0, 2.0)];
         let mut placed = vec![Prop { shape: Shape::rectangle(30.0, 30.0), frame: Frame::IDENTITY, id: 0 }];
         for id in 1..300 {
-            placed.push(Prop { shape: shapes[id % 3].clone(), frame: Frame::new(point(9.0), rotation(point(2.0))), id });
+            placed.push(Prop {
+                shape: shapes[id % 3].clone(),
+                frame: Frame::new(point(9.0), rotation(point(2.0))),
+                id,
+            });
         }
         let tree = Tree::new(placed);
         let mut hits = 0;

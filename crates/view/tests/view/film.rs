@@ -34,7 +34,9 @@ fn a_film_plays_back_as_the_stills_at_its_times() {
 
 #[test]
 fn an_impossible_film_is_refused() {
-    for (from, to, speed, rate) in [(1.0, 0.0, 1.0, 25.0), (0.0, 1.0, 0.0, 25.0), (0.0, 1.0, 1.0, 60.0), (0.0, 1e9, 1.0, 25.0)] {
+    for (from, to, speed, rate) in
+        [(1.0, 0.0, 1.0, 25.0), (0.0, 1.0, 0.0, 25.0), (0.0, 1.0, 1.0, 60.0), (0.0, 1e9, 1.0, 25.0)]
+    {
         assert!(Film::new(from, to, speed, rate).is_err());
     }
 }

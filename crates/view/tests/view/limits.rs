@@ -18,7 +18,8 @@ fn thinned(world: World, steps: u32) -> String {
 fn too_many_impacts_are_thinned() {
     let elastic = || Material::default().with_restitution(1.0).with_friction(0.0);
     let walls = [1.0, -1.0].map(|side| Body::new(Shape::plane([-side, 0.0, 0.0])).position([side, 0.0, 0.0]));
-    let balls = (0..10).map(|i| Body::new(Shape::sphere(0.5)).position([0.0, 2.0 * f64::from(i), 0.0]).velocity([10.0, 0.0, 0.0]));
+    let balls = (0..10)
+        .map(|i| Body::new(Shape::sphere(0.5)).position([0.0, 2.0 * f64::from(i), 0.0]).velocity([10.0, 0.0, 0.0]));
     let world = world_of(0.0, 0.025, walls.into_iter().chain(balls).map(|body| body.material(elastic())));
     // Each ball crosses 1 m ten times a second, for 100 s.
     let thinning = thinned(world, 4000);
@@ -40,7 +41,8 @@ fn too_many_triangles_are_thinned() {
 
 #[test]
 fn free_flight_needs_no_thinning_however_many_steps_it_takes() {
-    let balls = (0..100).map(|i| Body::new(Shape::sphere(0.1)).position(Vec3::x() * f64::from(i)).angular_velocity([0.0, 9.0, 0.0]));
+    let balls = (0..100)
+        .map(|i| Body::new(Shape::sphere(0.1)).position(Vec3::x() * f64::from(i)).angular_velocity([0.0, 9.0, 0.0]));
     let recording = run(Recorder::with_limit(world_of(9.81, 0.01, balls), Style::default(), 1.0).unwrap(), 500);
     assert_eq!(recording.thinning(), None);
 }

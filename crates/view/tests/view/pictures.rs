@@ -57,7 +57,8 @@ fn every_shape_is_drawn() {
 #[test]
 fn a_pattern_shows_spin() {
     for shape in [Shape::sphere(1.0), Shape::cylinder(1.0, 1.0), Shape::capsule(1.0, 1.0)] {
-        let turned = |angle: f64| at_start([Body::new(shape.clone()).orientation(rotation(Vec3::z() * angle))], side_view(0.0));
+        let turned =
+            |angle: f64| at_start([Body::new(shape.clone()).orientation(rotation(Vec3::z() * angle))], side_view(0.0));
         let (before, after) = (turned(0.0), turned(0.5));
         let changed = before.pixels().iter().zip(after.pixels()).filter(|(a, b)| a[1].abs_diff(b[1]) > 50);
         assert!(changed.count() > 200, "a {}", shape.type_name());
@@ -81,7 +82,10 @@ fn no_kind_of_container_hides_the_action() {
     let faces = (0..8).map(|i| [i & 1, 2 + (i >> 1 & 1), 4 + (i >> 2)]).collect();
     let containers = [
         sides.map(|side| Body::new(Shape::plane(-side)).position(side)).to_vec(),
-        slabs.clone().map(|(pose, slab)| Body::new(slab).position(pose.translation.vector).motion(Motion::Static)).to_vec(),
+        slabs
+            .clone()
+            .map(|(pose, slab)| Body::new(slab).position(pose.translation.vector).motion(Motion::Static))
+            .to_vec(),
         vec![Body::new(Shape::compound(slabs.to_vec()).unwrap()).motion(Motion::Kinematic)],
         vec![Body::new(Shape::mesh(corners, faces).unwrap())],
     ];
@@ -115,7 +119,9 @@ fn a_body_that_falls_for_ever_does_not_shrink_the_rest() {
 #[test]
 fn threads_change_no_pixel() {
     let recording = run(Recorder::new(every_shape().into_world(), Style::default()), 0);
-    let with = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| still(&recording, 0.0));
+    let with = |threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| still(&recording, 0.0))
+    };
     assert!(with(1) == with(3));
 }
 

@@ -10,7 +10,7 @@ use carom::Scene;
 use carom::view::{Recorder, Recording, Style, ViewError};
 
 use super::support::{
-    Failure, Interrupt, Outcome, Output, Outputs, SceneArgs, Status, coordinates, note, number, progress, unwritable,
+    Failure, Interrupt, Outcome, Output, Outputs, SceneArgs, Status, note, number, parse_vector, progress, unwritable,
 };
 
 /// The scene, and where it is seen from.
@@ -19,10 +19,10 @@ struct Subject {
     #[command(flatten)]
     scene: SceneArgs,
     /// Where the camera is [default: the scene's camera, or one that frames the action]
-    #[arg(long, value_name = "X,Y,Z", value_parser = coordinates, allow_hyphen_values = true, requires = "look_at")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_vector, allow_hyphen_values = true, requires = "look_at")]
     camera: Option<carom::Vec3>,
     /// The point in the middle of the view
-    #[arg(long, value_name = "X,Y,Z", value_parser = coordinates, allow_hyphen_values = true, requires = "camera")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_vector, allow_hyphen_values = true, requires = "camera")]
     look_at: Option<carom::Vec3>,
     /// The camera's vertical field of view [default: 30]
     #[arg(long, value_name = "DEGREES", requires = "camera")]
@@ -53,7 +53,10 @@ impl Subject {
         let bar = progress(steps, "steps");
         let ending = (0..steps).try_for_each(|_| {
             if interrupt.is_raised() {
-                return Err(Failure::new(Status::Interrupted, format!("stopped at {} s", number(recorder.world().time()))));
+                return Err(Failure::new(
+                    Status::Interrupted,
+                    format!("stopped at {} s", number(recorder.world().time())),
+                ));
             }
             bar.inc(1);
             Ok(recorder.step()?)

@@ -112,7 +112,9 @@ fn plan(args: &Args, scene: &Scene) -> Outcome<(Shot, u64)> {
         (true, _) => return Err(Failure::input("a film takes two times, its first and last, as in --time 0,2")),
         (false, []) => Shot::Still(start),
         (false, &[time]) => Shot::Still(time),
-        (false, times) => Shot::Strip { columns: args.columns.map_or(if times.len() == 4 { 2 } else { 3 }, usize::from) },
+        (false, times) => {
+            Shot::Strip { columns: args.columns.map_or(if times.len() == 4 { 2 } else { 3 }, usize::from) }
+        }
     };
     let last = args.time.iter().copied().reduce(f64::max).unwrap_or(if is_film { end } else { start });
     Ok((shot, steps_to(last) as u64))

@@ -2,6 +2,7 @@
 
 mod console;
 mod failure;
+mod flags;
 mod interrupt;
 mod json;
 mod load;
@@ -10,6 +11,7 @@ mod text;
 
 pub(super) use console::{note, print, print_json, progress};
 pub(super) use failure::{Failure, Outcome, Status};
+pub(super) use flags::parse_vector;
 pub(super) use interrupt::Interrupt;
 pub(super) use json::{Orientation, write_json};
 pub(super) use load::{SceneArgs, Threads, warn_about_start};
