@@ -1,19 +1,105 @@
-//! What the pairwise queries answer.
-#![allow(missing_docs)]
-use crate::{Frame, Piece, Vec3};
+//! One point of contact, and the two features that make it.
+
+use crate::Vec3;
+
+/// A point on each of two pieces, and how far apart they are along the normal.
 #[derive(Clone, Copy, Debug)]
-pub struct Separation { pub normal: Vec3, pub gap: f64, pub carrier: Carrier }
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Carrier { A, B, Edges(Vec3, Vec3) }
-pub type Manifold = arrayvec::ArrayVec<Contact, 8>;
+pub struct Contact {
+    /// On the first piece's surface.
+    pub point_a: Vec3,
+    /// On the second piece's surface.
+    pub point_b: Vec3,
+    /// Of unit length, from the first piece to the second.
+    pub normal: Vec3,
+    /// Negative where the pieces overlap.
+    pub gap: f64,
+    /// Names the pair of features, and stays the same while they stay in contact.
+    pub id: u32,
+    pub(crate) features: [Feature; 2],
+    /// Which piece the normal turns with when the features do not settle that.
+    pub(crate) b_carries: bool,
+}
+
+impl Contact {
+    /// The same contact with the pieces in the other order.
+    #[inline]
+    #[must_use]
+    pub fn flipped(&self) -> Self {
+        Self {
+            point_a: self.point_b,
+            point_b: self.point_a,
+            normal: -self.normal,
+            gap: self.gap,
+            id: self.id.rotate_left(16),
+            features: [self.features[1], self.features[0]],
+            b_carries: !self.b_carries,
+        }
+    }
+}
+
+/// The id of a contact between two labelled features.
+#[inline]
+pub(crate) fn pair_id(a: Label, b: Label) -> u32 {
+    a.0.rotate_left(16) ^ b.0
+}
+
+/// Names a feature within its piece.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Contact { pub point_a: Vec3, pub point_b: Vec3, pub normal: Vec3, pub gap: f64, pub id: u32 }
+pub(crate) struct Label(u32);
+
+impl Label {
+    #[inline]
+    pub(crate) const fn vertex(index: u32) -> Self {
+        Self(index << 2)
+    }
+
+    #[inline]
+    pub(crate) const fn edge(index: u32) -> Self {
+        Self(index << 2 | 1)
+    }
+
+    #[inline]
+    pub(crate) const fn face(index: u32) -> Self {
+        Self(index << 2 | 2)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kind {
+    Point,
+    Line,
+    Rim,
+    Plane,
+}
+
+/// The part of a piece that a contact point lies on.
 #[derive(Clone, Copy, Debug)]
-pub struct Anchor;
-impl Contact { pub fn anchor(&self, _: &Frame, _: &Frame) -> Anchor { todo!() } }
-impl Anchor { pub fn at(&self, _: &Frame, _: &Frame) -> Contact { todo!() } }
-pub fn separation(_: &Piece, _: &Piece) -> Separation { todo!() }
-pub fn gap_along(_: &Piece, _: &Piece, _: Vec3) -> f64 { todo!() }
-pub fn closest(_: &Piece, _: &Piece) -> Contact { todo!() }
-pub fn manifold(_: &Piece, _: &Piece, _: &Separation, _: f64) -> Manifold { todo!() }
+pub(crate) struct Feature {
+    pub kind: Kind,
+    /// Of unit length: along a line, out of a rim's cap, or out of a plane.
+    pub direction: Vec3,
+    /// To the contact point from the core of a rounded point or line, or from the centre of a rim.
+    pub arm: Vec3,
+}
+
+impl Feature {
+    #[inline]
+    pub(crate) fn point(arm: Vec3) -> Self {
+        Self { kind: Kind::Point, direction: Vec3::zeros(), arm }
+    }
+
+    #[inline]
+    pub(crate) fn line(direction: Vec3, arm: Vec3) -> Self {
+        Self { kind: Kind::Line, direction, arm }
+    }
+
+    #[inline]
+    pub(crate) fn rim(axis: Vec3, arm: Vec3) -> Self {
+        Self { kind: Kind::Rim, direction: axis, arm }
+    }
+
+    #[inline]
+    pub(crate) fn plane(normal: Vec3) -> Self {
+        Self { kind: Kind::Plane, direction: normal, arm: Vec3::zeros() }
+    }
+}

@@ -14,30 +14,40 @@
 //! ```
 
 mod aabb;
+mod anchor;
 mod compound;
 mod contact;
 mod frame;
 mod heightfield;
 mod hull;
+mod manifold;
 mod mass;
 mod mesh;
+mod nearest;
 mod piece;
 mod query;
 mod ray;
+mod separation;
 mod shape;
 pub mod toi;
+mod support;
+mod tolerance;
+mod vector;
 
 pub use aabb::Aabb;
+pub use anchor::Anchor;
 pub use compound::Compound;
-pub use contact::{Anchor, Carrier, Contact, Manifold, Separation, closest, gap_along, manifold, separation};
+pub use contact::Contact;
 pub use frame::{Frame, rotation};
 pub use heightfield::{Diagonal, Heightfield};
 pub use hull::Hull;
+pub use manifold::{Manifold, closest, manifold};
 pub use mass::MassProperties;
 pub use mesh::Mesh;
 pub use piece::Piece;
 pub use query::{Placed, ShapeHit};
 pub use ray::{Ray, RayHit};
+pub use separation::{Carrier, Separation, gap_along, separation};
 pub use shape::{Shape, ShapeError};
 
 /// A point or a direction.

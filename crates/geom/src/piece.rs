@@ -1,9 +1,13 @@
 //! One convex thing, placed in the world.
 
+use crate::support::{Core, with_core};
+use crate::vector::across;
 use crate::{Aabb, Frame, Hull, Vec3};
 
 /// A triangle whose height is below this fraction of its longest edge has no usable normal, and counts as that edge.
 const SLIVER: f64 = 1e-12;
+/// Below this fraction, rounding tips a triangle's normal noticeably along its longest edge, and it is set square again.
+const NARROW: f64 = 0.1;
 
 /// One convex part of a [`Shape`](crate::Shape), placed in the world. It is a core, grown by a rounding radius.
 #[derive(Clone, Copy, Debug)]
@@ -84,6 +88,30 @@ impl Triangle {
     }
 }
 
+impl Capsule {
+    /// The ends of the core less `centre`.
+    #[inline]
+    pub(crate) fn ends(&self) -> [Vec3; 2] {
+        [self.axis * -self.half_length, self.axis * self.half_length]
+    }
+}
+
+impl Cuboid {
+    /// A corner less the centre. Bit i of `index` is set on the positive side of axis i.
+    #[inline]
+    pub(crate) fn corner(&self, index: u32) -> Vec3 {
+        let side = |axis: usize| if index >> axis & 1 == 1 { self.half[axis] } else { -self.half[axis] };
+        self.frame.vector(Vec3::new(side(0), side(1), side(2)))
+    }
+}
+
+impl Cylinder {
+    #[inline]
+    pub(crate) fn axis(&self) -> Vec3 {
+        self.frame.axis(2)
+    }
+}
+
 impl Piece<'static> {
     /// The segment between two points given in `frame`; a point if they coincide.
     pub(crate) fn segment([a, b]: [Vec3; 2], frame: &Frame) -> Self {
@@ -103,13 +131,16 @@ impl Piece<'static> {
         let lengths = [ab.norm_squared(), ac.norm_squared(), (c - b).norm_squared()];
         let longest = lengths[0].max(lengths[1]).max(lengths[2]);
         let twice_area = area.norm();
-        if twice_area <= SLIVER * longest {
-            let edge = lengths.iter().position(|&length| length == longest).unwrap_or(0);
-            return Self::segment([[a, b], [a, c], [b, c]][edge], frame);
+        let mut normal = area / twice_area;
+        if twice_area <= NARROW * longest {
+            let ends = [[a, b], [a, c], [b, c]][lengths.iter().position(|&length| length == longest).unwrap_or(0)];
+            if twice_area <= SLIVER * longest {
+                return Self::segment(ends, frame);
+            }
+            normal = across(normal, (ends[1] - ends[0]).normalize()).normalize();
         }
         let spokes = [frame.vector(ab), frame.vector(ac)];
-        let normal = frame.vector(area / twice_area);
-        Self { form: Form::Triangle(Triangle { origin: frame.point(a), spokes, normal }) }
+        Self { form: Form::Triangle(Triangle { origin: frame.point(a), spokes, normal: frame.vector(normal) }) }
     }
 }
 
@@ -124,10 +155,7 @@ impl Piece<'_> {
     /// The radius of a sphere or a capsule, and 0 for the rest.
     #[inline]
     pub fn rounding(&self) -> f64 {
-        match &self.form {
-            Form::Ball(Ball { radius, .. }) | Form::Capsule(Capsule { radius, .. }) => *radius,
-            _ => 0.0,
-        }
+        with_core!(self, core => core.rounding())
     }
 
     /// An upper bound on the distance from a point to any point of the core; infinite for a half-space.
@@ -167,42 +195,13 @@ impl Piece<'_> {
     /// The point that the piece's other points are measured from.
     #[inline]
     pub(crate) fn origin(&self) -> Vec3 {
-        match &self.form {
-            Form::HalfSpace(HalfSpace { point: origin, .. })
-            | Form::Ball(Ball { centre: origin, .. })
-            | Form::Capsule(Capsule { centre: origin, .. })
-            | Form::Triangle(Triangle { origin, .. }) => *origin,
-            Form::Cuboid(Cuboid { frame, .. })
-            | Form::Hull(PlacedHull { frame, .. })
-            | Form::Cylinder(Cylinder { frame, .. }) => frame.origin,
-        }
+        with_core!(self, core => core.origin())
     }
 
     /// [`Piece::support`] less [`Piece::origin`].
     #[inline]
     pub(crate) fn support_offset(&self, direction: Vec3) -> Vec3 {
-        match &self.form {
-            Form::HalfSpace(_) | Form::Ball(_) => Vec3::zeros(),
-            Form::Capsule(capsule) => capsule.axis * capsule.half_length.copysign(capsule.axis.dot(&direction)),
-            Form::Cuboid(Cuboid { frame, half }) => {
-                frame.vector(half.zip_map(&frame.local_vector(direction), f64::copysign))
-            }
-            Form::Triangle(Triangle { spokes: [b, c], .. }) => {
-                let (along_b, along_c) = (b.dot(&direction), c.dot(&direction));
-                match (along_b.max(along_c) > 0.0, along_b >= along_c) {
-                    (false, _) => Vec3::zeros(),
-                    (true, true) => *b,
-                    (true, false) => *c,
-                }
-            }
-            Form::Hull(PlacedHull { frame, hull }) => frame.vector(hull.support(frame.local_vector(direction))),
-            Form::Cylinder(Cylinder { frame, radius, half_length }) => {
-                let local = frame.local_vector(direction);
-                let across = local.xy().norm();
-                let scale = if across > 0.0 { radius / across } else { 0.0 };
-                frame.vector(Vec3::new(local.x * scale, local.y * scale, half_length.copysign(local.z)))
-            }
-        }
+        with_core!(self, core => core.farthest(direction))
     }
 
     /// The least box that holds the piece; `None` for a half-space.

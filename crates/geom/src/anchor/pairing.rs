@@ -1,0 +1,229 @@
+//! Where two unbounded features are nearest: planes, rims, lines and points, the last two with a rounding radius.
+
+use crate::contact::{Feature, Kind};
+use crate::tolerance::LEVEL;
+use crate::vector::{across, sign, unit};
+use crate::{Frame, Vec3};
+
+/// Lines or tangents cross if the sine between them exceeds this. At a smaller angle, the crossing would slide more
+/// than twenty times as fast as the pieces move.
+const CROSSED: f64 = 0.05;
+/// A point of a rim is its deepest if the cosine between their spokes exceeds this.
+const DEEPEST: f64 = 0.9999;
+/// Newton steps around a rim. Each squares the error, which starts at the size of the motion.
+const RIM_STEPS: usize = 3;
+/// The longest of those steps, in radians, which keeps a degenerate contact near where it was.
+const MAX_TURN: f64 = 0.25;
+
+/// A feature and where it is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Hold {
+    /// The point itself, a point of the line or the plane, or the centre of the rim.
+    pub centre: Vec3,
+    /// As in [`Feature`].
+    pub direction: Vec3,
+    /// A rim's unit spoke to the contact as it was. For the rest, the normal as it was, out of this feature.
+    outward: Vec3,
+    /// Of the rounding or of the rim.
+    pub radius: f64,
+}
+
+impl Hold {
+    #[inline]
+    pub(super) fn new(feature: Feature, point: Vec3, normal: Vec3) -> Self {
+        let radius = feature.arm.norm();
+        let outward = if feature.kind == Kind::Rim { feature.arm / radius } else { normal };
+        Self { centre: point - feature.arm, direction: feature.direction, outward, radius }
+    }
+
+    #[inline]
+    pub(super) fn in_frame(&self, frame: &Frame, shift: Vec3) -> Self {
+        let (direction, outward) = (frame.local_vector(self.direction), frame.local_vector(self.outward));
+        Self { centre: frame.local_vector(self.centre + shift), direction, outward, radius: self.radius }
+    }
+
+    #[inline(always)]
+    pub(super) fn in_world(&self, frame: &Frame, shift: Vec3) -> Self {
+        let (direction, outward) = (frame.vector(self.direction), frame.vector(self.outward));
+        Self { centre: frame.vector(self.centre) + shift, direction, outward, radius: self.radius }
+    }
+
+    fn on_rim(&self, spoke: Vec3) -> Vec3 {
+        self.centre + spoke * self.radius
+    }
+
+    fn tangent(&self, spoke: Vec3) -> Vec3 {
+        self.direction.cross(&spoke)
+    }
+
+    fn turned(&self, spoke: Vec3, arc: f64) -> Vec3 {
+        (spoke + self.tangent(spoke) * (arc / self.radius).clamp(-MAX_TURN, MAX_TURN)).normalize()
+    }
+
+    /// The spoke nearest to a unit direction, but never more than 45° from the old one, even on a level rim.
+    fn spoke_towards(&self, direction: Vec3) -> Vec3 {
+        let tangent = self.tangent(self.outward);
+        let (ahead, aside) = (direction.dot(&self.outward), direction.dot(&tangent));
+        (self.outward * ahead.max(aside.abs()).max(0.5 * LEVEL) + tangent * aside).normalize()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Pairing {
+    PlanePoint,
+    PlaneRim,
+    RimRim,
+    RimLine,
+    RimPoint,
+    LineLine,
+    LinePoint,
+    PointPoint,
+}
+
+pub(super) struct Meeting {
+    /// From the first feature to the second.
+    pub normal: Vec3,
+    /// On their surfaces.
+    pub points: [Vec3; 2],
+    pub gap: f64,
+}
+
+impl Meeting {
+    /// Of two cores with rounding radii.
+    #[inline]
+    fn new(normal: Vec3, [first, second]: [Vec3; 2], radii: [f64; 2]) -> Self {
+        let gap = (second - first).dot(&normal) - (radii[0] + radii[1]);
+        Self { normal, points: [first + normal * radii[0], second - normal * radii[1]], gap }
+    }
+}
+
+impl Pairing {
+    /// The pairing of two kinds, the greater first; `None` if they do not define a normal, like two sharp corners.
+    pub(super) fn of(kinds: [Kind; 2], holds: &mut [Hold; 2]) -> Option<Self> {
+        let heading =
+            |i: usize| if kinds[i] == Kind::Rim { holds[i].tangent(holds[i].outward) } else { holds[i].direction };
+        let cross = heading(0).cross(&heading(1)).norm_squared() > CROSSED * CROSSED;
+        let is_rounded = (0..2).any(|i| kinds[i] != Kind::Rim && holds[i].radius > 0.0);
+        match kinds {
+            [Kind::Plane, other] => Some(Self::on_plane(other, holds)),
+            [Kind::Rim, Kind::Rim] => cross.then_some(Self::RimRim),
+            [Kind::Rim, Kind::Line] => (cross || is_rounded).then_some(Self::RimLine),
+            [Kind::Rim, _] => is_rounded.then_some(Self::RimPoint),
+            [Kind::Line, Kind::Line] if cross => Some(Self::LineLine),
+            [Kind::Line, _] => is_rounded.then_some(Self::LinePoint),
+            [Kind::Point, _] => is_rounded.then_some(Self::PointPoint),
+        }
+    }
+
+    /// The deepest point of a tilted rim rolls. Its other points, and those of a level rim, stay fixed on it.
+    #[inline]
+    pub(super) fn on_plane(kind: Kind, [plane, other]: &mut [Hold; 2]) -> Self {
+        if kind == Kind::Rim {
+            let tilt = other.direction.cross(&plane.direction).norm();
+            if tilt > LEVEL && -other.outward.dot(&plane.direction) > DEEPEST * tilt {
+                return Self::PlaneRim;
+            }
+            (other.centre, other.radius) = (other.on_rim(other.outward), 0.0);
+        }
+        Self::PlanePoint
+    }
+
+    #[inline(always)]
+    pub(super) fn kinds(self) -> [Kind; 2] {
+        match self {
+            Self::PlanePoint => [Kind::Plane, Kind::Point],
+            Self::PlaneRim => [Kind::Plane, Kind::Rim],
+            Self::RimRim => [Kind::Rim, Kind::Rim],
+            Self::RimLine => [Kind::Rim, Kind::Line],
+            Self::RimPoint => [Kind::Rim, Kind::Point],
+            Self::LineLine => [Kind::Line, Kind::Line],
+            Self::LinePoint => [Kind::Line, Kind::Point],
+            Self::PointPoint => [Kind::Point, Kind::Point],
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn meet(self, [first, second]: &[Hold; 2]) -> Meeting {
+        match self {
+            Self::PlanePoint => above_plane(first, second.centre, second.radius),
+            Self::PlaneRim => above_plane(first, second.on_rim(second.spoke_towards(-first.direction)), 0.0),
+            Self::RimRim => rim_rim(first, second),
+            Self::RimLine => rim_line(first, second),
+            Self::RimPoint => {
+                let spoke = unit(across(second.centre - first.centre, first.direction)).unwrap_or(first.outward);
+                to_point(first.on_rim(spoke), 0.0, second)
+            }
+            Self::LineLine => line_line(first, second),
+            Self::LinePoint => {
+                let foot = first.centre + first.direction * (second.centre - first.centre).dot(&first.direction);
+                to_point(foot, first.radius, second)
+            }
+            Self::PointPoint => to_point(first.centre, first.radius, second),
+        }
+    }
+}
+
+#[inline(always)]
+fn above_plane(plane: &Hold, core: Vec3, radius: f64) -> Meeting {
+    let normal = plane.direction;
+    let height = (core - plane.centre).dot(&normal);
+    Meeting { normal, points: [core - normal * height, core - normal * radius], gap: height - radius }
+}
+
+#[inline]
+fn to_point(core: Vec3, radius: f64, point: &Hold) -> Meeting {
+    Meeting::new(unit(point.centre - core).unwrap_or(-point.outward), [core, point.centre], [radius, point.radius])
+}
+
+/// The normal across two unit directions, on the side of the old one. It fades into the old one as they turn parallel.
+#[inline]
+fn normal_across(first: Vec3, second: Vec3, old: Vec3) -> Vec3 {
+    let cross = first.cross(&second);
+    let along = cross.dot(&old);
+    let strength = (along.abs() / (0.5 * CROSSED)).min(1.0);
+    unit(cross * (sign(along) * strength) + old * ((1.0 - strength) * CROSSED)).unwrap_or(old)
+}
+
+/// How far along each of two lines they are nearest, given the vector between their points. It fades to nothing as
+/// they turn parallel.
+#[inline]
+fn slides(between: Vec3, first: Vec3, second: Vec3) -> [f64; 2] {
+    let cross = first.cross(&second);
+    let scale = 1.0 / cross.norm_squared().max(0.25 * CROSSED * CROSSED);
+    [second, first].map(|other| between.cross(&other).dot(&cross) * scale)
+}
+
+fn line_line(first: &Hold, second: &Hold) -> Meeting {
+    let [s, t] = slides(second.centre - first.centre, first.direction, second.direction);
+    let cores = [first.centre + first.direction * s, second.centre + second.direction * t];
+    Meeting::new(normal_across(first.direction, second.direction, first.outward), cores, [first.radius, second.radius])
+}
+
+fn rim_line(rim: &Hold, line: &Hold) -> Meeting {
+    let to_line = |spoke| across(line.centre - rim.on_rim(spoke), line.direction);
+    let mut spoke = rim.outward;
+    for _ in 0..RIM_STEPS {
+        let (between, tangent) = (to_line(spoke), rim.tangent(spoke));
+        let stiffness = tangent.cross(&line.direction).norm_squared() + between.dot(&spoke) / rim.radius;
+        spoke = rim.turned(spoke, between.dot(&tangent) / stiffness.max(0.25 * CROSSED * CROSSED));
+    }
+    let (point, between) = (rim.on_rim(spoke), to_line(spoke));
+    let normal = match unit(between) {
+        Some(normal) if line.radius > 0.0 => normal,
+        _ => normal_across(rim.tangent(spoke), line.direction, -line.outward),
+    };
+    Meeting::new(normal, [point, point + between], [0.0, line.radius])
+}
+
+fn rim_rim(first: &Hold, second: &Hold) -> Meeting {
+    let (mut u, mut v) = (first.outward, second.outward);
+    for _ in 0..RIM_STEPS {
+        let [s, t] = slides(second.on_rim(v) - first.on_rim(u), first.tangent(u), second.tangent(v));
+        (u, v) = (first.turned(u, s), second.turned(v, t));
+    }
+    // Out of both rims, whether they meet cap to cap or side to side.
+    let outward = first.direction + first.outward - second.direction - second.outward;
+    let cross = first.tangent(u).cross(&second.tangent(v));
+    let normal = unit(cross * sign(cross.dot(&outward))).unwrap_or(first.direction);
+    Meeting::new(normal, [first.on_rim(u), second.on_rim(v)], [0.0; 2])
+}

@@ -1,0 +1,92 @@
+//! The points at which two pieces meet.
+//!
+//! Each piece turns a patch towards the other: a point, a segment, a polygon or a disc. The contacts are the corners
+//! of the region where the patches overlap, seen along the normal.
+
+mod collector;
+mod direct;
+mod facing;
+mod lines;
+mod overlap;
+mod patch;
+mod reduce;
+
+use arrayvec::ArrayVec;
+
+use collector::Collector;
+use facing::{facing_patch, neighbouring_faces, raised_vertices};
+use overlap::{bridge, overlap};
+
+use crate::piece::Form;
+use crate::separation::exact_separation;
+use crate::{Contact, Piece, Separation, separation};
+
+/// The contacts between two pieces.
+pub type Manifold = ArrayVec<Contact, 8>;
+
+/// The contact points whose gap is at most `margin`, all with the normal of `along`.
+///
+/// With the pair's own [`separation`], and a gap within the margin, there is at least one point, and the least gap
+/// is that of the separation. Faces give the corners of their overlap, each with its own gap. With any other normal,
+/// whose gap must come from [`gap_along`](crate::gap_along), the points are where the features that face along it
+/// overlap, and there may be none.
+#[inline]
+pub fn manifold(a: &Piece, b: &Piece, along: &Separation, margin: f64) -> Manifold {
+    let mut contacts = Manifold::new();
+    if along.gap <= margin && !direct::contacts(a, b, along, margin, &mut contacts) {
+        clip(a, b, along, margin, &mut contacts, || separation(a, b).gap);
+    }
+    contacts
+}
+
+/// The closest points of two pieces that are apart, or the ends of the shortest move that parts them.
+///
+/// # Panics
+/// If both are half-spaces.
+///
+/// ```
+/// use carom_geom::{Frame, Quat, Shape, Vec3, closest};
+///
+/// let cube = Shape::cuboid([2.0, 2.0, 2.0]);
+/// let beside = Frame::new(Vec3::new(5.0, 6.0, 0.0), Quat::identity());
+/// let contact = closest(&cube.piece(0, &Frame::IDENTITY), &cube.piece(0, &beside));
+/// assert!((contact.gap - 5.0).abs() < 1e-12);
+/// ```
+pub fn closest(a: &Piece, b: &Piece) -> Contact {
+    let along = exact_separation(a, b);
+    let mut contacts = Manifold::new();
+    if !direct::contacts(a, b, &along, along.gap, &mut contacts) || contacts.is_empty() {
+        clip(a, b, &along, along.gap, &mut contacts, || along.gap);
+    }
+    *contacts.first().expect("two half-spaces have no closest points")
+}
+
+/// `own_gap` gives the gap of the pair's own separation, which tells whether the normal is forced.
+fn clip(a: &Piece, b: &Piece, along: &Separation, margin: f64, out: &mut Manifold, own_gap: impl FnOnce() -> f64) {
+    if a.half_space().is_some() && b.half_space().is_some() {
+        return;
+    }
+    let mut found = Collector::new(a, b, along, margin, out);
+    let mut patches =
+        [(a, along.normal), (b, -along.normal)].map(|(piece, toward)| facing_patch(piece, toward, &found));
+    lines::narrow_to_ridge(&mut patches);
+    let [patch_a, patch_b] = &patches;
+    overlap(patch_a, patch_b, &mut found);
+
+    if matches!(a.form, Form::Hull(_)) || matches!(b.form, Form::Hull(_)) {
+        let (more_a, more_b) = (neighbouring_faces(a, patch_a, &found), neighbouring_faces(b, patch_b, &found));
+        for face_b in &more_b {
+            overlap(patch_a, face_b, &mut found);
+        }
+        for face_a in &more_a {
+            more_b.iter().chain([patch_b]).for_each(|face_b| overlap(face_a, face_b, &mut found));
+        }
+        raised_vertices(a, patch_a, patch_b, &mut found, |vertex, found| overlap(vertex, patch_b, found));
+        raised_vertices(b, patch_b, patch_a, &mut found, |vertex, found| overlap(patch_a, vertex, found));
+    }
+    // The leading features need not overlap when boxes are apart diagonally, or miss each other by rounding.
+    if !found.has_deepest() && own_gap() <= along.gap + found.noise {
+        bridge(patch_a, patch_b, &mut found);
+    }
+    found.finish();
+}

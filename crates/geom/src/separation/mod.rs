@@ -1,0 +1,164 @@
+//! The plane that best separates two pieces.
+//!
+//! Along any unit normal, the gap between two pieces' projections is at most their signed distance, and along the
+//! best normal it equals it. Each pair lists the normals that its features can make and keeps the widest gap. A
+//! normal spoilt by rounding merely loses, and the gap always belongs to the normal that is returned.
+
+mod capsule;
+mod cuboid;
+mod cylinder;
+mod gjk;
+mod hull;
+mod polytope;
+mod rim;
+mod search;
+mod triangle;
+
+use crate::nearest::Near;
+use crate::piece::{Ball, Form, HalfSpace};
+use crate::support::{Core, with_core};
+use crate::tolerance::SAME_NORMAL;
+use crate::{Piece, Vec3};
+
+/// A direction, and how far apart two pieces are along it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Separation {
+    /// Of unit length, from the first piece to the second.
+    pub normal: Vec3,
+    /// The gap between the pieces' projections on the normal; negative when those overlap.
+    pub gap: f64,
+    /// How the normal turns when the pieces do.
+    pub carrier: Carrier,
+}
+
+/// What a separating normal is fixed to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Carrier {
+    /// The first piece: its face, or its edge against a point. A half-space always carries, and so does whatever
+    /// meets a sphere.
+    A,
+    /// The second piece, likewise.
+    B,
+    /// It is square to a unit edge direction of the first piece and to one of the second. A cylinder's side counts as
+    /// its axis, and its rim as the tangent.
+    Edges(Vec3, Vec3),
+}
+
+impl Separation {
+    /// The same separation with the pieces in the other order.
+    #[inline]
+    #[must_use]
+    pub fn flipped(&self) -> Self {
+        let carrier = match self.carrier {
+            Carrier::A => Carrier::B,
+            Carrier::B => Carrier::A,
+            Carrier::Edges(a, b) => Carrier::Edges(b, a),
+        };
+        Self { normal: -self.normal, gap: self.gap, carrier }
+    }
+}
+
+/// The direction in which two pieces are farthest apart, or overlap least.
+///
+/// When they touch or overlap, the gap is minus the least depth. When they are apart it is their distance, except
+/// that a box against a box or a triangle may give as little as a third of it; [`closest`](crate::closest) is exact.
+#[inline]
+pub fn separation(a: &Piece, b: &Piece) -> Separation {
+    match (&a.form, &b.form) {
+        (Form::Ball(a), Form::Ball(b)) => against_ball(a, b),
+        _ if rank(a) <= rank(b) => ranked(a, b),
+        _ => ranked(b, a).flipped(),
+    }
+}
+
+/// The gap between two pieces' projections on a unit normal that points from `a` to `b`.
+///
+/// A half-space has no end in any direction but its own normal, so any other gives minus infinity.
+#[inline]
+pub fn gap_along(a: &Piece, b: &Piece, normal: Vec3) -> f64 {
+    let reach = |piece: &Piece, direction: Vec3| match &piece.form {
+        Form::HalfSpace(half_space) if (half_space.normal - direction).amax() > SAME_NORMAL => f64::INFINITY,
+        _ => with_core!(piece, core => core.reach(direction) + core.rounding()),
+    };
+    (b.origin() - a.origin()).dot(&normal) - reach(a, normal) - reach(b, -normal)
+}
+
+/// As [`separation`], but the gap is the distance for every pair.
+pub(crate) fn exact_separation(a: &Piece, b: &Piece) -> Separation {
+    let found = separation(a, b);
+    match (&a.form, &b.form) {
+        _ if found.gap <= 0.0 => found,
+        (Form::Cuboid(a), Form::Cuboid(b)) => polytope::widened(a, b, found),
+        (Form::Cuboid(a), Form::Triangle(b)) => polytope::widened(a, b, found),
+        (Form::Triangle(a), Form::Cuboid(b)) => polytope::widened(a, b, found),
+        _ => found,
+    }
+}
+
+/// Each pair of kinds is written once, with the lower rank first.
+#[inline]
+fn rank(piece: &Piece) -> u8 {
+    match piece.form {
+        Form::HalfSpace(_) => 0,
+        Form::Cuboid(_) => 1,
+        Form::Triangle(_) => 2,
+        Form::Capsule(_) => 3,
+        Form::Hull(_) => 4,
+        Form::Cylinder(_) => 5,
+        Form::Ball(_) => 6,
+    }
+}
+
+fn ranked(first: &Piece, second: &Piece) -> Separation {
+    use Form::{Ball, Capsule, Cuboid, Cylinder, HalfSpace, Hull, Triangle};
+    match (&first.form, &second.form) {
+        (HalfSpace(a), HalfSpace(_)) => {
+            Separation { normal: a.normal, gap: gap_along(first, second, a.normal), carrier: Carrier::A }
+        }
+        (HalfSpace(a), _) => with_core!(second, b => above_half_space(a, b)),
+
+        (Cuboid(a), Ball(b)) => against_ball(a, b),
+        (Triangle(a), Ball(b)) => against_ball(a, b),
+        (Capsule(a), Ball(b)) => against_ball(a, b),
+        (Cylinder(a), Ball(b)) => against_ball(a, b),
+        (Ball(a), Ball(b)) => against_ball(a, b),
+        (Hull(a), Ball(b)) => Separation { carrier: Carrier::A, ..hull::polytope_hull(b, a).flipped() },
+
+        // On a tie the first piece's face wins, and the larger piece's is the steadier.
+        (Cuboid(a), Cuboid(b)) if a.extent() < b.extent() => cuboid::cuboid_cuboid(b, a).flipped(),
+        (Cuboid(a), Cuboid(b)) => cuboid::cuboid_cuboid(a, b),
+        (Cuboid(a), Triangle(b)) => cuboid::cuboid_triangle(a, b),
+        (Triangle(a), Triangle(b)) => triangle::triangle_triangle(a, b),
+
+        (Cuboid(a), Capsule(b)) => capsule::cuboid_capsule(a, b),
+        (Triangle(a), Capsule(b)) => capsule::triangle_capsule(a, b),
+        (Capsule(a), Capsule(b)) => capsule::capsule_capsule(a, b),
+
+        (Cuboid(a), Hull(b)) => hull::polytope_hull(a, b),
+        (Triangle(a), Hull(b)) => hull::polytope_hull(a, b),
+        (Capsule(a), Hull(b)) => hull::polytope_hull(a, b),
+        (Hull(a), Hull(b)) if a.extent() < b.extent() => hull::polytope_hull(b, a).flipped(),
+        (Hull(a), Hull(b)) => hull::polytope_hull(a, b),
+
+        (Cuboid(a), Cylinder(b)) => cylinder::polytope_cylinder(a, b),
+        (Triangle(a), Cylinder(b)) => cylinder::polytope_cylinder(a, b),
+        (Capsule(a), Cylinder(b)) => cylinder::polytope_cylinder(a, b),
+        (Hull(a), Cylinder(b)) => cylinder::polytope_cylinder(a, b),
+        (Cylinder(a), Cylinder(b)) if a.radius < b.radius => cylinder::cylinder_cylinder(b, a).flipped(),
+        (Cylinder(a), Cylinder(b)) => cylinder::cylinder_cylinder(a, b),
+
+        _ => unreachable!("the pieces are in order of rank"),
+    }
+}
+
+#[inline]
+fn against_ball(a: &impl Near, b: &Ball) -> Separation {
+    let nearest = a.nearest(b.centre - a.origin());
+    Separation { normal: nearest.normal, gap: nearest.distance - (a.rounding() + b.radius), carrier: Carrier::A }
+}
+
+#[inline]
+fn above_half_space(a: &HalfSpace, b: &impl Core) -> Separation {
+    let gap = (b.origin() - a.point).dot(&a.normal) - b.reach(-a.normal) - b.rounding();
+    Separation { normal: a.normal, gap, carrier: Carrier::A }
+}
