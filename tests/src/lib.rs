@@ -1,1 +1,7 @@
 //! Helpers shared by the whole-engine tests.
+
+/// The code in the README and the tutorial, which `build.rs` gathers.
+#[cfg(test)]
+mod manual {
+    include!(concat!(env!("OUT_DIR"), "/manual.rs"));
+}

@@ -1,12 +1,12 @@
 //! The `carom` program, used as a user would.
 
 mod check;
+mod docs;
 mod gallery;
 mod outputs;
 mod run;
 mod show;
 mod sweep;
-mod tutorial;
 mod writing;
 
 use std::fs;

@@ -1,1 +1,0 @@
-//! The commands of `docs/tutorial.md`.
