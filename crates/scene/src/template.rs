@@ -7,7 +7,9 @@ use serde_json::value::RawValue;
 
 use crate::build::ShapeCache;
 use crate::error::{Fault, SceneError};
+use crate::format::Entries;
 use crate::json::{Document, Key, Step, child, unknown};
+use crate::saved;
 use crate::scene::Scene;
 
 /// A scene file to vary, as `carom sweep` does. Its meshes and height maps are read once, and threads can share it.
@@ -40,7 +42,10 @@ impl Template {
 
     fn new(document: Document) -> Result<Self, SceneError> {
         // Keys can be looked up only in sound JSON.
-        document.parse::<crate::format::Entries<&RawValue>>(&document.text).map_err(|fault| document.error(fault))?;
+        let keys: Entries<&RawValue> = document.parse(&document.text).map_err(|fault| document.error(fault))?;
+        if keys.0.get("format").is_some_and(|format| format.get().trim_matches('"') == saved::FORMAT) {
+            return Err(document.error(Fault::at("format", "expected a scene to vary, found a saved state")));
+        }
         Ok(Self { document, shapes: ShapeCache::default() })
     }
 

@@ -6,7 +6,12 @@ use super::*;
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = fs::read_to_string(repository().join("docs").join(page)).unwrap().replace('\r', "");
-    let blocks: Vec<_> = text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect();
+    let blocks: Vec<_> = text
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .collect();
     assert!(!blocks.is_empty());
     blocks.into_iter().map(String::from).collect()
 }

@@ -28,6 +28,15 @@ fn each_run_gets_its_values_and_its_seed() {
 }
 
 #[test]
+fn the_step_can_be_swept_whatever_the_scene_expects() {
+    let mut scene = bounce();
+    scene["expect"] = json!([{ "time": 0.75, "impacts": 1 }]);
+    let sandbox = Sandbox::with(&scene);
+    sandbox.carom("sweep scene.json --set dt=0.2,0.3,0.6 --duration 0.6 -o all.csv").ok();
+    assert_near(&sandbox.numbers("all.csv", "ball.z"), &[0.45; 3]);
+}
+
+#[test]
 fn the_shards_together_equal_the_whole() {
     let sandbox = sandbox();
     sandbox.carom(&format!("{SWEEP} -o all.csv --threads 3")).ok();

@@ -51,6 +51,12 @@ pub(super) struct Args {
     /// A body to report on. May be repeated [default: the moving bodies, if there are at most 8]
     #[arg(long, value_name = "NAME")]
     body: Vec<String>,
+    /// The step of every run, in place of the scene's
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    dt: Option<f64>,
+    /// How long every run lasts, in place of the scene's
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    duration: Option<f64>,
     /// Stop each run as soon as every body is at rest
     #[arg(long)]
     until_rest: bool,
@@ -66,7 +72,9 @@ struct Sweep<'a> {
 
 pub(super) fn run(args: &Args) -> Outcome {
     args.threads.start()?;
-    let plan = Plan::new(&args.set, args.seeds)?;
+    let timing = [("dt", args.dt), ("duration", args.duration)].into_iter();
+    let fixed = timing.filter_map(|(key, seconds)| Some(Axis::fixed(key, seconds?)));
+    let plan = Plan::new(args.set.iter().cloned().chain(fixed).collect(), args.seeds)?;
     let template = Template::load(&args.scene)?;
     let sample = sample(&template, &plan)?;
     warn_about_start(&sample);
@@ -91,7 +99,8 @@ pub(super) fn run(args: &Args) -> Outcome {
 }
 
 fn load(template: &Template, plan: &Plan, run: u64) -> Result<Scene, SceneError> {
-    template.with(plan.keys().zip(plan.values(run).iter().map(String::as_str)))
+    // The expectations are for the scene as it is written, and their times may not suit another `dt` or `duration`.
+    template.with(plan.keys().zip(plan.values(run).iter().map(String::as_str)).chain([("expect", "[]")]))
 }
 
 /// Some run's scene. A bad value fails only its own runs, but a misspelt key fails them all, and is refused here.

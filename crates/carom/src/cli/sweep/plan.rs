@@ -10,8 +10,14 @@ const MOST_RUNS: u64 = 10_000_000;
 /// A key of the scene and the values to give it.
 #[derive(Clone, Debug)]
 pub(super) struct Axis {
-    pub(super) key: String,
+    key: String,
     values: Vec<String>,
+}
+
+impl Axis {
+    pub(super) fn fixed(key: &str, value: f64) -> Self {
+        Self { key: key.to_owned(), values: vec![value.to_string()] }
+    }
 }
 
 impl FromStr for Axis {
@@ -105,14 +111,14 @@ impl FromStr for Shard {
 
 /// Every combination of the values, for each seed. The seed varies slowest, so more seeds only add runs at the end.
 pub(super) struct Plan {
-    pub(super) axes: Vec<Axis>,
+    axes: Vec<Axis>,
     seeds: Option<Seeds>,
     pub(super) combinations: u64,
     pub(super) runs: u64,
 }
 
 impl Plan {
-    pub(super) fn new(axes: &[Axis], seeds: Option<Seeds>) -> Outcome<Self> {
+    pub(super) fn new(axes: Vec<Axis>, seeds: Option<Seeds>) -> Outcome<Self> {
         let mut keys: Vec<&str> = axes.iter().map(|axis| axis.key.as_str()).chain(seeds.map(|_| "seed")).collect();
         keys.sort_unstable();
         if let Some(twice) = keys.windows(2).find(|pair| pair[0] == pair[1]) {
@@ -123,7 +129,7 @@ impl Plan {
         if runs > MOST_RUNS {
             return Err(Failure::input(format!("the sweep has more runs than the limit of {MOST_RUNS}")));
         }
-        Ok(Self { axes: axes.to_vec(), seeds, combinations, runs })
+        Ok(Self { axes, seeds, combinations, runs })
     }
 
     /// The keys that vary, which are also columns.
