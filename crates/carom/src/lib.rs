@@ -27,7 +27,7 @@
 //! with `default-features = false`.
 
 pub use carom_geom as geom;
-pub use carom_geom::{Diagonal, Mat3, Pose, Quat, Ray, Shape, ShapeError, Vec3, rotation};
+pub use carom_geom::{Diagonal, Mat3, Placed, Pose, Quat, Ray, RayHit, Shape, ShapeError, ShapeHit, Vec3, rotation};
 pub use carom_scene::{
     Audit, AuditError, Breach, BreachKind, Camera, Miss, Scene, SceneError, Template, Tolerances, Verdict, Warning,
     assert_conserved, assets, schema as scene_schema,

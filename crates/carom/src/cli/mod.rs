@@ -3,6 +3,7 @@
 mod check;
 mod info;
 mod init;
+mod query;
 mod run;
 mod schema;
 mod show;
@@ -29,6 +30,9 @@ enum Command {
     View(show::view::Args),
     Render(show::render::Args),
     Export(show::export::Args),
+    Ray(query::ray::Args),
+    Drop(query::drop::Args),
+    Contacts(query::contacts::Args),
     Init(init::Args),
     Info(info::Args),
     Schema(schema::Args),
@@ -42,6 +46,9 @@ pub(crate) fn main() -> ExitCode {
         Command::View(args) => show::view::run(&args),
         Command::Render(args) => show::render::run(&args),
         Command::Export(args) => show::export::run(&args),
+        Command::Ray(args) => query::ray::run(&args),
+        Command::Drop(args) => query::drop::run(&args),
+        Command::Contacts(args) => query::contacts::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Schema(args) => schema::run(&args),

@@ -4,6 +4,7 @@ mod check;
 mod docs;
 mod gallery;
 mod outputs;
+mod queries;
 mod run;
 mod show;
 mod sweep;
