@@ -1,0 +1,3 @@
+//! The geometry against closed forms, brute force and Parry.
+
+mod whole;

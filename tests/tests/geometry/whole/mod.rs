@@ -1,0 +1,9 @@
+//! Queries on whole shapes: the trees, rays, casts and drops.
+
+mod casts;
+mod drops;
+mod rays;
+mod samples;
+mod surfaces;
+mod trees;
+mod world;
