@@ -141,7 +141,7 @@ fn assert_near(actual: &[f64], expected: &[f64]) {
     carom::approx::assert_abs_diff_eq!(actual, expected, epsilon = 1e-9);
 }
 
-/// Starts a command, and sends it Ctrl-C as soon as `ready` holds.
+/// Starts a command, and sends it Ctrl-C as soon as `ready` holds: twice over, as `timeout` does.
 #[cfg(unix)]
 fn interrupt(sandbox: &Sandbox, line: &str, ready: impl Fn() -> bool) -> Finished {
     use std::process::Stdio;
@@ -149,6 +149,6 @@ fn interrupt(sandbox: &Sandbox, line: &str, ready: impl Fn() -> bool) -> Finishe
     while !ready() && child.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    Command::new("sh").args(["-c", &format!("kill -INT {0}; kill -INT {0}", child.id())]).status().unwrap();
     child.wait_with_output().unwrap().into()
 }

@@ -2,23 +2,24 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+use std::{io, thread};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 use super::{Status, note};
 
-/// Turns the first signal into a request to stop. A second Ctrl-C ends the program at once.
+/// A second signal within this time is the first one again: `timeout` sends each to the program and to its group.
+const ECHO: Duration = Duration::from_millis(500);
+
+/// Turns the first signal into a request to stop. A later one ends the program at once.
 pub(crate) struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
     pub(crate) fn watch() -> Self {
         let raised = Arc::new(AtomicBool::new(false));
-        // The order matters: the first signal must find the flag still down.
-        let watched = flag::register_conditional_shutdown(SIGINT, Status::Interrupted as i32, raised.clone())
-            .and_then(|_| flag::register(SIGINT, raised.clone()))
-            .and_then(|_| flag::register(SIGTERM, raised.clone()));
-        if let Err(error) = watched {
+        if let Err(error) = register(raised.clone()) {
             note("warning", format!("Ctrl-C will end the run without saving: {error}"));
         }
         Self(raised)
@@ -27,4 +28,21 @@ impl Interrupt {
     pub(crate) fn is_raised(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
+}
+
+fn register(raised: Arc<AtomicBool>) -> io::Result<()> {
+    let impatient = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_shutdown(signal, Status::Interrupted as i32, impatient.clone())?;
+        flag::register(signal, raised.clone())?;
+    }
+    let wait = move || {
+        while !raised.load(Ordering::Relaxed) {
+            thread::sleep(ECHO / 5);
+        }
+        thread::sleep(ECHO);
+        impatient.store(true, Ordering::Relaxed);
+        note("note", "finishing up; Ctrl-C again quits at once, and loses what is not yet written");
+    };
+    thread::Builder::new().spawn(wait).map(drop)
 }
