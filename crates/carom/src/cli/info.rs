@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use carom::{BodyId, BodyRef, Mat3, Material, Motion, Scene, Vec3, World};
 use serde::{Serialize, Serializer};
 
-use super::support::{Outcome, SceneArgs, counted, number, print, print_json, printable, table, vector};
+use super::support::{Outcome, SceneArgs, counted, note, number, print, print_json, printable, table, vector};
 
 /// The most bodies in the table for people.
 const MOST_BODIES: usize = 40;
@@ -35,7 +35,7 @@ struct Info<'a> {
     pairs: Vec<Pair>,
     warnings: Vec<String>,
     #[serde(serialize_with = "stream_bodies")]
-    bodies: &'a World,
+    bodies: (&'a World, &'a [Users<'a>]),
 }
 
 #[derive(Serialize)]
@@ -68,8 +68,9 @@ struct Pair {
 pub(super) fn run(args: &Args) -> Outcome {
     let scene = args.scene.load_to_step()?;
     let world = scene.world_ref();
+    let materials = materials(world);
     if !args.json {
-        return print(|out| describe(out, &scene));
+        return print(|out| describe(out, &scene, &materials));
     }
     print_json(&Info {
         name: scene.name(),
@@ -79,17 +80,17 @@ pub(super) fn run(args: &Args) -> Outcome {
         duration: scene.duration(),
         steps: scene.steps(),
         gravity: world.gravity(),
-        pairs: pairs(world),
+        pairs: pairs(world, &materials),
         warnings: scene.warnings().iter().map(ToString::to_string).collect(),
-        bodies: world,
+        bodies: (world, &materials),
     })
 }
 
-fn stream_bodies<S: Serializer>(world: &&World, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(world.bodies().map(body_info))
+fn stream_bodies<S: Serializer>((world, materials): &(&World, &[Users]), serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(world.bodies().map(|body| body_info(body, materials)))
 }
 
-fn body_info(body: BodyRef<'_>) -> BodyInfo<'_> {
+fn body_info<'a>(body: BodyRef<'a>, materials: &'a [Users]) -> BodyInfo<'a> {
     let motion = match body.motion() {
         Motion::Dynamic => "dynamic",
         Motion::Kinematic => "kinematic",
@@ -104,7 +105,7 @@ fn body_info(body: BodyRef<'_>) -> BodyInfo<'_> {
         name: body.name(),
         shape: body.shape().type_name(),
         motion,
-        material: body.material().name.as_deref(),
+        material: materials.iter().find(|users| users.material == body.material()).map(|users| users.label.as_str()),
         weight,
     }
 }
@@ -126,10 +127,12 @@ fn materials(world: &World) -> Vec<Users<'_>> {
             users.count += 1;
             users.any_dynamic |= is_dynamic;
         } else if all.len() < MOST_MATERIALS {
-            let label = material.name.as_deref().map_or_else(|| format!("(that of {})", body.name()), str::to_owned);
+            let unnamed =
+                || format!("(unnamed {})", 1 + all.iter().filter(|users| users.material.name.is_none()).count());
+            let label = material.name.as_deref().map_or_else(unnamed, str::to_owned);
             all.push(Users { material, label, first: body.id(), count: 1, any_dynamic: is_dynamic });
         } else {
-            super::support::note("warning", format!("only the first {MOST_MATERIALS} materials are paired"));
+            note("warning", format!("only the first {MOST_MATERIALS} materials are paired"));
             break;
         }
     }
@@ -137,8 +140,7 @@ fn materials(world: &World) -> Vec<Users<'_>> {
 }
 
 /// Each pair of materials that can meet, with the values that the engine uses for it.
-fn pairs(world: &World) -> Vec<Pair> {
-    let materials = materials(world);
+fn pairs(world: &World, materials: &[Users]) -> Vec<Pair> {
     let all = materials.iter().enumerate().flat_map(|(index, a)| materials[index..].iter().map(move |b| (a, b)));
     let can_meet = all.filter(|(a, b)| (a.any_dynamic || b.any_dynamic) && (a.first != b.first || a.count > 1));
     let pair = |(a, b): (&Users, &Users)| {
@@ -155,7 +157,7 @@ fn pairs(world: &World) -> Vec<Pair> {
     can_meet.filter_map(pair).collect()
 }
 
-fn describe(out: &mut dyn Write, scene: &Scene) -> io::Result<()> {
+fn describe(out: &mut dyn Write, scene: &Scene, materials: &[Users]) -> io::Result<()> {
     let world = scene.world_ref();
     for line in scene.name().into_iter().chain(scene.description().into_iter().flat_map(str::lines)) {
         writeln!(out, "{}", printable(line))?;
@@ -166,7 +168,7 @@ fn describe(out: &mut dyn Write, scene: &Scene) -> io::Result<()> {
     let count = world.bodies().count();
     writeln!(out, "\n{}", counted(count as u64, "body", "bodies"))?;
     let header = ["name", "shape", "motion", "material", "mass (kg)", "centre of mass (m)", "inertia (kg·m²)"];
-    let rows = world.bodies().take(MOST_BODIES).map(|body| body_row(body_info(body)));
+    let rows = world.bodies().take(MOST_BODIES).map(|body| body_row(body_info(body, materials)));
     table(out, &std::iter::once(header.map(String::from)).chain(rows).collect::<Vec<_>>())?;
     if count > MOST_BODIES {
         writeln!(out, "  and {} more, which --json lists", count - MOST_BODIES)?;
@@ -174,7 +176,7 @@ fn describe(out: &mut dyn Write, scene: &Scene) -> io::Result<()> {
 
     let header = ["material", "against", "restitution", "friction", "static", "rolling (m)", "spinning (m)"];
     let rows: Vec<_> =
-        std::iter::once(header.map(String::from)).chain(pairs(world).into_iter().map(pair_row)).collect();
+        std::iter::once(header.map(String::from)).chain(pairs(world, materials).into_iter().map(pair_row)).collect();
     if rows.len() > 1 {
         writeln!(out, "\nPairs")?;
         table(out, &rows)?;

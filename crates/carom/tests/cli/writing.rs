@@ -45,6 +45,7 @@ fn the_schema_has_the_rules_and_the_reference_has_its_keys() {
         (&types["Body"]["required"], &types["Body"]["additionalProperties"]),
         (&json!(["shape"]), &json!(false))
     );
+    assert!(!schema.to_string().contains("null"));
     let reference = fs::read_to_string(repository().join("docs/scenes.md")).unwrap();
     let mut found = Vec::new();
     keys(&schema, &mut found);

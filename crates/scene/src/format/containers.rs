@@ -216,33 +216,3 @@ impl<'de, S: Deserialize<'de> + Described, L: Deserialize<'de> + Described> Dese
 inline_schema!([S: JsonSchema, L: JsonSchema] Either<S, L>, |generator| {
     json_schema!({ "anyOf": [generator.subschema_for::<S>(), generator.subschema_for::<L>()] })
 });
-
-/// Makes structs readable from JSON objects only. Each derives `Deserialize` with `remote = "Self"`.
-///
-/// A plain derive also fills the fields in order from a list, so `"material": [0.5, 0.2]` would pass unnoticed.
-macro_rules! objects {
-    ($($name:ident: $what:literal),* $(,)?) => {$(
-        impl $crate::format::Described for $name {
-            fn description() -> std::borrow::Cow<'static, str> {
-                $what.into()
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                struct Members;
-                impl<'de> serde::de::Visitor<'de> for Members {
-                    type Value = $name;
-                    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                        f.write_str($what)
-                    }
-                    fn visit_map<A: serde::de::MapAccess<'de>>(self, members: A) -> Result<$name, A::Error> {
-                        $name::deserialize(serde::de::value::MapAccessDeserializer::new(members))
-                    }
-                }
-                deserializer.deserialize_map(Members)
-            }
-        }
-    )*};
-}
-pub(crate) use objects;

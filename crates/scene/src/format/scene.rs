@@ -12,7 +12,7 @@ pub(crate) const VERSION: u32 = 1;
 
 /// A scene for the Carom rigid-body simulator. SI units, right-handed, z up.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
 #[schemars(rename = "Carom scene")]
 pub(crate) struct SceneDef<'a> {
     /// Where an editor finds this schema.
@@ -130,6 +130,7 @@ pub(crate) struct CameraDef {
 }
 
 objects! {
+    SceneDef<'de>: "a scene",
     MaterialDef: "a material such as {\"restitution\": 0.8}",
     PairDef: "an object with `materials`",
     TolerancesDef: "an object with `energy`, `momentum` or `overlap`",

@@ -29,6 +29,7 @@ fn shape_refused(shape: Value, key: &str, words: &str) {
 #[test]
 fn bad_values_on_a_body() {
     body_refused(json!({ "mass": 0 }), "mass", "expected a positive number");
+    body_refused(json!({ "mass": null }), "mass", "found null");
     body_refused(json!({ "mass": "2 kg" }), "mass", "found string \"2 kg\"");
     body_refused(json!({ "position": [1, 2] }), "position", "3 values, found 2");
     body_refused(json!({ "position": [1, 2, 3, 4] }), "position", "3 values, found 4");
@@ -94,6 +95,7 @@ fn bad_shapes() {
 #[test]
 fn bad_scene_keys() {
     let scene = |keys| with(with(bounce(), json!({ "materials": { "a": {}, "b": {} } })), keys);
+    refused(&scene(json!({ "dt": null })), "dt", "found null");
     refused(&scene(json!({ "dt": 0 })), "dt", "positive");
     refused(&scene(json!({ "version": 99, "joints": [] })), "version", "version 99");
     refused(&scene(json!({ "dt": 1e-9, "duration": 1e9 })), "duration", "limit");

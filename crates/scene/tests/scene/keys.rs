@@ -41,7 +41,7 @@ fn materials_inherit_from_the_default_and_pairs_override_them() {
         },
         "pairs": [{ "materials": ["clay", "base"], "friction": 0.7, "static_friction": 0.8, "spinning_friction": 0.01 }],
         "bodies": [
-            body("plain", json!(null)),
+            json!({ "name": "plain", "shape": sphere(1.0), "metadata": null }),
             body("ice", json!("ice")),
             body("clay", json!("clay")),
             with(body("own", json!({ "density": 3 })), json!({ "color": "#ffffff" })),
