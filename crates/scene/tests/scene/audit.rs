@@ -70,3 +70,45 @@ fn pushing_adding_and_removing_between_steps_is_booked() {
     world.remove(ball).unwrap();
     audit.run(&mut world, 0.4).unwrap();
 }
+
+/// A ball that drifts through empty space, and whose saved state has then been changed at `changes`.
+fn tampered(changes: &[(&str, Value)]) -> World {
+    let ball = json!({ "name": "ball", "shape": sphere(1.0), "mass": 2, "velocity": [3, 0, 0] });
+    let mut scene = load(&json!({ "gravity": [0, 0, 0], "bodies": [ball] })).unwrap();
+    scene.world_mut().step().unwrap();
+    let mut saved: Value = serde_json::from_str(&saved_text(&scene)).unwrap();
+    for (pointer, value) in changes {
+        *saved["world"].pointer_mut(pointer).expect(pointer) = value.clone();
+    }
+    world(&saved)
+}
+
+#[test]
+fn each_balance_can_fail() {
+    let lax = Tolerances::default().energy(0.1);
+    for (changes, tolerances, kind, amount) in [
+        (vec![("/bodies/0/state/velocity", json!([3.000001, 0, 0]))], Tolerances::default(), BreachKind::Energy, 6e-6),
+        (vec![("/bodies/0/state/velocity", json!([3, 1e-6, 0]))], lax, BreachKind::Momentum, 2e-6),
+        (vec![("/bodies/0/state/spin", json!([0, 0, 1e-6]))], lax, BreachKind::AngularMomentum, 1e-6),
+        (
+            vec![("/tally/impact_loss", json!(-5)), ("/tally/friction_loss", json!(5))],
+            lax,
+            BreachKind::Dissipation,
+            5.0,
+        ),
+    ] {
+        let breach = breach(&mut tampered(&changes), tolerances);
+        assert!(breach.kind == kind && breach.bodies == ["ball"], "{breach}");
+        assert!((breach.amount / amount - 1.0).abs() < 1e-6, "{breach}");
+    }
+    assert_conserved(&mut tampered(&[]), 1.0);
+}
+
+#[test]
+fn an_overlap_that_cannot_be_cleared_is_a_breach() {
+    let lid = json!({ "shape": { "type": "plane", "normal": [0, 0, -1] }, "position": [0, 0, 1.6] });
+    let ball = json!({ "name": "ball", "shape": sphere(1.0), "position": [0, 0, 0.8] });
+    let breach =
+        breach(&mut world(&json!({ "gravity": [0, 0, 0], "bodies": [floor(), lid, ball] })), Tolerances::default());
+    assert!(breach.kind == BreachKind::Overlap && breach.bodies[1] == "ball" && breach.amount > 0.199, "{breach}");
+}
