@@ -56,7 +56,7 @@ impl Style {
         self
     }
 
-    /// Places the camera, with z upward. The field of view is vertical, in a picture of 16:9.
+    /// Places the camera, with z upward. The field of view is vertical, and 30 degrees by default.
     ///
     /// # Errors
     /// If the two points are the same or not finite, or the angle is not from 1 to 170 degrees.

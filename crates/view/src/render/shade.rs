@@ -53,7 +53,7 @@ pub(super) struct Moment<'a> {
 impl<'a> Moment<'a> {
     pub(super) fn new(renderer: &'a Renderer, time: f64) -> Self {
         let Renderer { stage, lighting, options, .. } = renderer;
-        let pixel_angle = 2.0 * stage.camera.slope(options.aspect()) / f64::from(options.height);
+        let pixel_angle = 2.0 * stage.camera.slope() / f64::from(options.height);
         let faces_away = |part: &Prop| {
             stage.parts[part.id].pattern == Pattern::Grid && part.frame.local_point(stage.camera.position).z < 0.0
         };

@@ -57,7 +57,7 @@ fn sample_grid(renderer: &Renderer, moment: &Moment, corner: [usize; 2], [width,
     let (camera, options) = (renderer.stage.camera, &renderer.options);
     let (eye, per_pixel) = (camera.frame(), options.quality as usize);
     let [across, down] = [options.width, options.height].map(|pixels| f64::from(pixels * options.quality));
-    let spacing = 2.0 * camera.slope(options.aspect()) / down;
+    let spacing = 2.0 * camera.slope() / down;
     // Within a pixel the grid is sheared, so that no two samples share a row or a column, as upright edges need.
     let shear = |other: usize| (((other + APRON * (per_pixel - 1)) % per_pixel) as f64 + 0.5) / per_pixel as f64;
     let mut samples = Vec::with_capacity(width * height);

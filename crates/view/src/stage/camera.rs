@@ -4,7 +4,7 @@ use carom_geom::{Aabb, Frame, Mat3, Vec3};
 
 use super::corners;
 
-/// A field of view is given for this shape of picture. A narrower one keeps the same width in view.
+/// The shape of picture that pages and models are framed for, since their viewer's is not known.
 pub(crate) const FRAMED_ASPECT: f64 = 16.0 / 9.0;
 /// A long lens keeps straight paths and parabolas easy to read.
 const DEFAULT_FOV_DEGREES: f64 = 30.0;
@@ -30,7 +30,7 @@ impl Camera {
         let rise = if size.z < 0.25 * size.x.min(size.y) { 0.8 } else { 0.4 };
         let back = if size.y > 1.2 * size.x { Vec3::new(1.0, -0.4, rise) } else { Vec3::new(0.4, -1.0, rise) };
         let mut camera = Self::new(centre + back * size.norm(), centre, None);
-        let (frame, slope) = (camera.frame(), FILL * camera.slope(aspect));
+        let (frame, slope) = (camera.frame(), FILL * camera.slope());
         let corners = corners(bounds).map(|corner| frame.local_vector(corner - centre));
         // Along each axis of the picture, slide the two sides of the view in until each touches a corner.
         let [(x, across), (y, upward)] = [(0, slope * aspect), (1, slope)].map(|(axis, slope)| {
@@ -50,8 +50,8 @@ impl Camera {
     }
 
     /// Half the height in view at unit distance.
-    pub(crate) fn slope(&self, aspect: f64) -> f64 {
-        libm::tan(0.5 * self.fov) * (FRAMED_ASPECT / aspect).max(1.0)
+    pub(crate) fn slope(&self) -> f64 {
+        libm::tan(0.5 * self.fov)
     }
 
     /// High over the viewer's left shoulder, so that faces in view are lit and shadows fall where they can be seen.

@@ -201,10 +201,15 @@ pageTest(
 const shapes = JSON.parse(readFileSync(EVERY_SHAPE, "utf8"));
 
 test("every shape is drawn", async () => {
-  for (const { name } of shapes.bodies) {
-    const bodies = shapes.bodies.map((body) => ({ ...body, color: body.name === name ? "#0000ff" : "#808080" }));
+  // Three at a time, in red, green and blue.
+  for (let first = 0; first < shapes.bodies.length; first += 3) {
+    const colors = ["#ff0000", "#00ff00", "#0000ff"];
+    const bodies = shapes.bodies.map((body, index) => ({ ...body, color: colors[index - first] ?? "#808080" }));
     const { page, problems } = await open(browser, carom("view", { duration: 0, bodies }));
-    assert.ok((await find(page, isBlue)).count > 10, `the ${name} does not show`);
+    for (const [channel, { name }] of bodies.slice(first, first + 3).entries()) {
+      const isItsColor = (...color) => color[channel] > 1.25 * Math.max(...color.with(channel, 0));
+      assert.ok((await find(page, isItsColor)).count > 10, `the ${name} does not show`);
+    }
     assert.deepEqual(problems, []);
     await page.close();
   }
@@ -213,10 +218,10 @@ test("every shape is drawn", async () => {
 const crowd = {
   gravity: [0, 0, 0],
   dt: 0.1,
-  duration: 2,
+  duration: 0.3,
   generators: [
     {
-      body: { shape: { type: "sphere", radius: 0.2 }, color: "#0000ff" },
+      body: { shape: { type: "box", size: [0.2, 0.2, 0.2] }, color: "#0000ff" },
       grid: { count: [25, 20, 20], spacing: 1 },
       random: { velocity: 1 },
     },
@@ -237,7 +242,7 @@ pageTest(
         draw.apply(this, values);
       };
     });
-    await page.fill("#scrub", "0.5");
+    await page.keyboard.press("End");
     assert.ok((await find(page, isBlue)).count > 10_000);
     assert.deepEqual(await page.evaluate(() => window.instances), [10_000, 10_000], "one for shadows, one for colour");
   },
