@@ -29,8 +29,8 @@ mod query;
 mod ray;
 mod separation;
 mod shape;
-pub mod toi;
 mod support;
+pub mod toi;
 mod tolerance;
 mod vector;
 

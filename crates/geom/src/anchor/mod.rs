@@ -56,7 +56,7 @@ impl Contact {
         }
         let mut holds =
             [Hold::new(a, Vec3::zeros(), self.normal), Hold::new(b, self.point_b - self.point_a, -self.normal)];
-        let pairing = Pairing::of([a.kind, b.kind], &mut holds)?;
+        let pairing = Pairing::of([a.kind, b.kind], self.normal, &mut holds)?;
         let agrees = pairing.meet(&holds).normal.dot(&self.normal) >= AGREEMENT;
         agrees.then(|| self.fixed(pairing, holds, [frame_a, frame_b]))
     }

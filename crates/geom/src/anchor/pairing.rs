@@ -99,10 +99,10 @@ impl Meeting {
 
 impl Pairing {
     /// The pairing of two kinds, the greater first; `None` if they do not define a normal, like two sharp corners.
-    pub(super) fn of(kinds: [Kind; 2], holds: &mut [Hold; 2]) -> Option<Self> {
+    pub(super) fn of(kinds: [Kind; 2], normal: Vec3, holds: &mut [Hold; 2]) -> Option<Self> {
         let heading =
             |i: usize| if kinds[i] == Kind::Rim { holds[i].tangent(holds[i].outward) } else { holds[i].direction };
-        let cross = heading(0).cross(&heading(1)).norm_squared() > CROSSED * CROSSED;
+        let cross = heading(0).cross(&heading(1)).dot(&normal).abs() > CROSSED;
         let is_rounded = (0..2).any(|i| kinds[i] != Kind::Rim && holds[i].radius > 0.0);
         match kinds {
             [Kind::Plane, other] => Some(Self::on_plane(other, holds)),

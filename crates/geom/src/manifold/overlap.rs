@@ -112,16 +112,20 @@ fn rims_crossing(window: &Patch, visitor: &Patch, slack: f64, mut add: impl FnMu
 /// Supplies the deepest contact when the overlap lacks it: the points that are nearest once the gap is closed.
 pub(super) fn bridge(a: &Patch, b: &Patch, found: &mut Collector) {
     let closing = a.toward * found.least_gap;
-    let from_a = (0..a.corners.len())
-        .map(|i| a.corner(i))
-        .flat_map(|on_a| b.borders_near(on_a.at + closing).map(move |on_b| (on_a, on_b)));
-    let from_b = (0..b.corners.len())
-        .map(|i| b.corner(i))
-        .flat_map(|on_b| a.borders_near(on_b.at - closing).map(move |on_a| (on_a, on_b)));
+    let from_a = probes(a, b, closing).flat_map(|on_a| b.borders_near(on_a.at + closing).map(move |on_b| (on_a, on_b)));
+    let from_b =
+        probes(b, a, -closing).flat_map(|on_b| a.borders_near(on_b.at - closing).map(move |on_a| (on_a, on_b)));
     let with_miss = |(on_a, on_b): (Spot, Spot)| ((on_b.at - on_a.at - closing).norm(), on_a, on_b);
     let nearest = from_a.chain(from_b).map(with_miss).min_by(|p, q| p.0.total_cmp(&q.0));
     match nearest {
         Some((miss, on_a, on_b)) if miss < found.shortfall() => found.add_with_gap(a, on_a, b, on_b, found.least_gap),
         _ => found.promote_nearest(),
     }
+}
+
+/// A patch's corners and, on a disc, the points where the other's borders would graze its rim.
+fn probes<'a>(patch: &'a Patch, other: &'a Patch, closing: Vec3) -> impl Iterator<Item = Spot> + 'a {
+    let passing = (patch.outline == Outline::Disc).then(|| other.borders_near(patch.face.point + closing));
+    let grazed = passing.into_iter().flatten().flat_map(move |spot| patch.borders_near(spot.at - closing));
+    (0..patch.corners.len()).map(|i| patch.corner(i)).chain(grazed)
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::Vec3;
 use crate::contact::{Feature, Label};
-use crate::tolerance::SAME_NORMAL;
+use crate::tolerance::{LEVEL, SAME_NORMAL};
 use crate::vector::{across, taxicab, unit};
 
 /// In the order in which a patch is preferred as the window that the other is clipped to.
@@ -219,7 +219,14 @@ impl Patch {
             Site::Edge(i) if self.outline == Outline::Disc => (rim(), Label::edge(1 + 2 * self.face.index + i as u32)),
             Site::Corner(i) if self.has_rims => (Feature::rim(-direction(i), self.arm), self.corners[i].label),
             Site::Corner(i) => (Feature::point(self.arm), self.corners[i].label),
-            Site::Edge(i) => (Feature::line(direction(i), self.arm), self.corners[i].edge_label),
+            Site::Edge(i) => {
+                // A tilted cylinder's side does not face along the normal, and is then only a line of its surface.
+                let is_tilted = self.has_rims && direction(i).dot(&self.toward).abs() > LEVEL;
+                (
+                    Feature::line(direction(i), if is_tilted { Vec3::zeros() } else { self.arm }),
+                    self.corners[i].edge_label,
+                )
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::contact::{Feature, Label};
 use crate::piece::Triangle;
 use crate::support::Core;
 use crate::tolerance::NOISE;
-use crate::vector::{across, sign};
+use crate::vector::sign;
 
 impl Near for Triangle {
     #[inline]
@@ -27,9 +27,10 @@ impl Near for Triangle {
             if !after_start[i] && !before_end[(i + 2) % 3] {
                 return or_face(from[i], Feature::point(Vec3::zeros()), Label::vertex(i as u32));
             }
-            if after_start[i] && before_end[i] && sides[i].cross(&self.normal).dot(&from[i]) > 0.0 {
-                let along = sides[i].normalize();
-                return or_face(across(from[i], along), Feature::line(along, Vec3::zeros()), Label::edge(i as u32));
+            let outward = sides[i].cross(&self.normal);
+            if after_start[i] && before_end[i] && outward.dot(&from[i]) > 0.0 {
+                let offset = outward * (outward.dot(&from[i]) / outward.norm_squared()) + self.normal * height;
+                return or_face(offset, Feature::line(sides[i].normalize(), Vec3::zeros()), Label::edge(i as u32));
             }
         }
         on_face

@@ -7,10 +7,13 @@ use super::search::Search;
 use super::{Carrier, Separation};
 use crate::Vec3;
 use crate::support::Core;
+use crate::tolerance::NOISE;
 use crate::vector::{cross_units, unit};
 
 /// Polytopes take a dozen or so; a cylinder could go on for ever.
 const MAX_ITERATIONS: usize = 48;
+/// A step that turns the normal by 1e-8 shortens the distance by less than rounding, so a few such are let through.
+const MAX_STALLS: usize = 4;
 /// How often overlapping cores are drawn apart to look for a better normal. Each round about cubes the error.
 const MAX_ROUNDS: usize = 6;
 /// Overlapping cores are drawn this fraction of the smaller one's size apart, where the iteration is precise. A guide
@@ -69,7 +72,7 @@ impl<A: Core, B: Core> Search<'_, A, B> {
 
     /// Runs the iteration with the origin of `b` at `offset`, starting from a unit normal.
     fn approach(&self, offset: Vec3, mut normal: Vec3) -> Guide {
-        let mut simplex = Simplex::new();
+        let (mut simplex, mut stalls) = (Simplex::new(), 0);
         let (mut best, mut ceiling) = ((normal, f64::NEG_INFINITY), f64::INFINITY);
         for _ in 0..MAX_ITERATIONS {
             let (a, b) = (self.a.farthest(normal), self.b.farthest(-normal));
@@ -83,9 +86,9 @@ impl<A: Core, B: Core> Search<'_, A, B> {
             }
             let (nearest, reduced) = extend(&simplex, vertex);
             let distance = nearest.norm();
-            let is_progress = distance < ceiling;
+            stalls += usize::from(distance >= ceiling);
             ceiling = ceiling.min(distance);
-            if !is_progress || distance <= self.noise {
+            if stalls > MAX_STALLS || distance <= self.noise {
                 break;
             }
             (simplex, normal) = (reduced, nearest / distance);
@@ -106,7 +109,13 @@ type Simplex = ArrayVec<Vertex, 3>;
 type Reduced = (Vec3, Simplex);
 
 fn nearer(first: Reduced, second: Reduced) -> Reduced {
-    if second.0.norm_squared() < first.0.norm_squared() { second } else { first }
+    // When the distances tie, the right part is the one that the other's vertices do not lie in front of.
+    let (near, far) = (first.0.norm_squared(), second.0.norm_squared());
+    let lead = |of: &Reduced, over: &Reduced| {
+        of.1.iter().map(|vertex| (over.0 - vertex.difference).dot(&over.0)).fold(0.0, f64::max)
+    };
+    let is_tie = (near - far).abs() <= 4.0 * NOISE * near;
+    if (is_tie && lead(&second, &first) > lead(&first, &second)) || (!is_tie && far < near) { second } else { first }
 }
 
 /// Adds a vertex. The nearest point can only have moved to a part that includes it.

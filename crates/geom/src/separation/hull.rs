@@ -1,10 +1,10 @@
 //! A hull against any flat-sided core. A rough normal leaves only a cap of each that can hold the contact, and the
 //! separating axis test is run on those caps, so the cost hardly grows with the number of vertices.
 
-use super::Separation;
 use super::gjk::Guide;
 use super::polytope::{Edge, Polytope};
 use super::search::Search;
+use super::{Carrier, Separation};
 use crate::Vec3;
 use crate::hull::{Link, RISE};
 use crate::piece::PlacedHull;
@@ -25,7 +25,8 @@ pub(super) fn polytope_hull<A: Polytope>(a: &A, b: &PlacedHull) -> Separation {
         }
     }
     // A tip that has pierced a triangle is guide enough.
-    if !guide.ceiling.is_finite() || guide.ceiling > search.noise - search.best.gap {
+    let has_pierced = guide.ceiling.is_finite() && guide.ceiling <= search.noise - search.best.gap;
+    if !has_pierced {
         guide = search.guide();
         let (gap, rounding) = (guide.along.gap, a.rounding());
         let is_clear = gap > WELL_APART * search.smaller_extent() + if a.extent() > 0.0 { rounding } else { 0.0 };
@@ -42,7 +43,9 @@ pub(super) fn polytope_hull<A: Polytope>(a: &A, b: &PlacedHull) -> Separation {
         for edge in &a.edges_near(normal, depth) {
             edge.normals.windows(2).for_each(|arc| sweep_arc(&mut search, edge, arc[0], arc[1]));
         }
-        search.offer_measured(normal, guide.along.gap, guide.along.carrier);
+        // The hull may pass beside the triangle after all, and then a corner may be nearest.
+        let along = if has_pierced && search.best.gap > -2.0 * search.noise { search.guide() } else { guide }.along;
+        search.offer_measured(along.normal, along.gap, along.carrier);
     }
     search.finish()
 }
@@ -56,6 +59,10 @@ fn sweep_arc<A: Core>(search: &mut Search<A, PlacedHull>, edge: &Edge, start: Ve
     let point = frame.local_vector(edge.point - search.offset);
     let gap = |vertex: u32, outward: Vec3| (point - hull.vertex(vertex)).dot(&outward);
     let (mut vertex, mut outward) = (hull.summit(start), start);
+    // The lead may change just where two arcs join, which neither would notice.
+    if search.is_beaten_by(gap(vertex, start)) {
+        search.offer(frame.vector(-start), Carrier::A);
+    }
     // A vertex that spoils both ends of what is left of the arc spoils all of it.
     while search.is_beaten_by(gap(vertex, outward)) || gap(vertex, end) > search.best.gap.min(0.0) {
         let Some((fraction, link)) = next_lead(hull.links(vertex), start, end) else { return };
