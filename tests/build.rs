@@ -10,13 +10,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut modules = String::new();
     for (name, page) in PAGES {
         println!("cargo::rerun-if-changed={page}");
-        let text = fs::read_to_string(page)?;
+        // `cargo package` builds this package alone. Only its tests need the pages.
+        let Ok(text) = fs::read_to_string(page) else {
+            writeln!(modules, "compile_error!(\"cannot read {page}\");")?;
+            continue;
+        };
         let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix("rust"));
         for (index, code) in blocks.enumerate() {
             if code.contains("#[test]") {
                 writeln!(modules, "mod {name}_{index} {{{code}}}")?;
             } else {
-                writeln!(modules, "#[test] fn {name}_{index}() -> Result<(), Box<dyn std::error::Error>> {{{code} Ok(()) }}")?;
+                writeln!(
+                    modules,
+                    "#[test] fn {name}_{index}() -> Result<(), Box<dyn std::error::Error>> {{{code} Ok(()) }}"
+                )?;
             }
         }
     }
