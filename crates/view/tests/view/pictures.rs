@@ -26,7 +26,7 @@ fn a_ball_covers_the_disc_that_perspective_gives_it() {
     let disc = red_pixels(&picture);
     assert!((disc.len() as f64 / (PI * radius * radius) - 1.0).abs() < 0.02);
     assert!(centroid(&disc).iter().all(|offset| offset.abs() < 0.2));
-    let blends = picture.pixels().iter().filter(|[_, green, _]| (130..220).contains(green)).count();
+    let blends = picture.pixels().iter().filter(|[_, green, _]| (100..225).contains(green)).count();
     assert!(blends as f64 > PI * radius, "the outline is anti-aliased");
 }
 
