@@ -48,8 +48,8 @@ fn the_tutorial_gives_what_it_says() {
     let (sandbox, printed) = follow("tutorial.md");
     assert_eq!(sandbox.column("throws.csv", "at_rest"), ["true"; 300]);
     let count = |face| printed.lines().find_map(|line| line.strip_suffix(face)?.trim().parse::<u32>().ok()).unwrap();
-    // A fair die would give 50 ± 6.5 of each.
-    assert!(count("z+") > 70 && count("z-") < 40, "{printed}");
+    // For a fair die the difference would be 0 ± 10.
+    assert!(count("z+") > count("z-") + 25, "{printed}");
 
     let locked_height = |amplitude: f64| {
         let (g, rate, period, e) = (9.81, 10.0 * TAU, 0.1, 0.5);
