@@ -89,7 +89,9 @@ fn manifolds_keep_their_rules() {
             check_on_surfaces(pair, contact)?;
             let [frame_a, frame_b] = &pair.frames;
             let still = contact.anchor(frame_a, frame_b).at(frame_a, frame_b);
-            let allowance = 1e-8 + 0.02 * (contact.gap.abs() + contact.gap - least) / pair.size;
+            // A raised point's gap is along the shared normal, and its anchor's along the features' own.
+            let rounding = (still.normal - contact.normal).norm_squared();
+            let allowance = 1e-8 + rounding + 0.02 * (contact.gap.abs() + contact.gap - least) / pair.size;
             at_most("anchor's gap", (still.gap - contact.gap).abs() / pair.size, allowance)?;
             at_most("anchor's normal", (still.normal - contact.normal).norm(), 0.11)?;
             at_most("anchor's point", (still.point_a - contact.point_a).norm() / pair.size, 0.02)?;
