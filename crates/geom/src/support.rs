@@ -5,15 +5,21 @@ use crate::piece::{Ball, Capsule, Cuboid, Cylinder, HalfSpace, PlacedHull, Trian
 use crate::vector::taxicab;
 
 /// A convex core. Its points are given along the world's axes but from its own origin, so that precision does not
-/// depend on where a pair is.
+/// depend on where a pair is. The defaults describe a single point.
 pub(crate) trait Core {
     fn origin(&self) -> Vec3;
 
     /// The farthest point along a direction.
-    fn farthest(&self, direction: Vec3) -> Vec3;
+    #[inline]
+    fn farthest(&self, _direction: Vec3) -> Vec3 {
+        Vec3::zeros()
+    }
 
     /// No point is farther than this from the origin.
-    fn extent(&self) -> f64;
+    #[inline]
+    fn extent(&self) -> f64 {
+        0.0
+    }
 
     /// How far the core goes along a direction, times that direction's length.
     #[inline]
@@ -55,32 +61,12 @@ impl Core for HalfSpace {
     fn origin(&self) -> Vec3 {
         self.point
     }
-
-    #[inline]
-    fn farthest(&self, _: Vec3) -> Vec3 {
-        Vec3::zeros()
-    }
-
-    #[inline]
-    fn extent(&self) -> f64 {
-        0.0
-    }
 }
 
 impl Core for Ball {
     #[inline]
     fn origin(&self) -> Vec3 {
         self.centre
-    }
-
-    #[inline]
-    fn farthest(&self, _: Vec3) -> Vec3 {
-        Vec3::zeros()
-    }
-
-    #[inline]
-    fn extent(&self) -> f64 {
-        0.0
     }
 
     #[inline]

@@ -42,10 +42,10 @@ impl GridPlane {
     pub(super) fn height(&self, point: GridPoint) -> f64 {
         let low_bits = (1 << SPLIT_BITS) - 1;
         let (mut high, mut low) = (0, 0);
-        for i in 0..3 {
+        for (i, component) in self.normal.into_iter().enumerate() {
             let step = i128::from(point[i] - self.point[i]);
-            high += (self.normal[i] >> SPLIT_BITS) * step;
-            low += (self.normal[i] & low_bits) * step;
+            high += (component >> SPLIT_BITS) * step;
+            low += (component & low_bits) * step;
         }
         let whole = high + (low >> SPLIT_BITS);
         let height = whole as f64 * (1u64 << SPLIT_BITS) as f64 + (low & low_bits) as i64 as f64;

@@ -80,14 +80,14 @@ pub(super) fn rim_rim(search: &mut Search<Cylinder, Cylinder>, centre_a: Vec3, c
     let mut last = Vec3::zeros();
     for (cos, sin) in [(1.0, 0.0), (D, D), (0.0, 1.0), (-D, D), (-1.0, 0.0), (-D, -D), (0.0, -1.0), (D, -D)] {
         let start = x * cos + y * sin;
-        if rims.from_fixed(start).0.norm() > range + 2.0 * MAX_TURN * b.radius {
+        if rims.offset_to(start).0.norm() > range + 2.0 * MAX_TURN * b.radius {
             continue;
         }
         let spoke = rims.descend(start);
         if (spoke - std::mem::replace(&mut last, spoke)).amax() <= CONVERGED {
             continue;
         }
-        let (between, fixed_spoke) = rims.from_fixed(spoke);
+        let (between, fixed_spoke) = rims.offset_to(spoke);
         let tangents = [Vec3::z().cross(&fixed_spoke), axis.cross(&spoke)].map(|tangent| a.frame.vector(tangent));
         search.offer_edges(tangents[0], tangents[1]);
         // For parallel tangents, which have no cross product.
@@ -105,7 +105,7 @@ struct Rims {
 
 impl Rims {
     /// The vector to the end of a unit spoke from the nearest point of the fixed rim, and that point's own spoke.
-    fn from_fixed(&self, spoke: Vec3) -> (Vec3, Vec3) {
+    fn offset_to(&self, spoke: Vec3) -> (Vec3, Vec3) {
         let point = self.centre + spoke * self.radius;
         let outward = unit(Vec3::new(point.x, point.y, 0.0)).unwrap_or_else(Vec3::x);
         (outward * (point.dot(&outward) - self.fixed_radius) + Vec3::z() * point.z, outward)

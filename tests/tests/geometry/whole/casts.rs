@@ -5,7 +5,7 @@ use fastrand::Rng;
 use parry3d_f64::math::Vector;
 use parry3d_f64::query::{ShapeCastOptions, cast_shapes};
 
-use super::samples::{assert_same, bounded, peer_pieces, peer_vector, point, pose, solids};
+use crate::samples::{assert_same, bounded, peer_pieces, peer_vector, point, pose, solids};
 
 fn peer_cast(a: &Shape, at_a: Pose, direction: Vec3, b: &Shape, at_b: Pose) -> Option<f64> {
     let (in_a, in_b, velocity) = (peer_pieces(a, at_a), peer_pieces(b, at_b), peer_vector(direction));

@@ -3,7 +3,7 @@
 use carom_geom::{Pose, Shape, Vec3, rotation};
 use fastrand::Rng;
 
-use super::samples::{assert_same, between, point, terrain, triangles};
+use crate::samples::{assert_same, between, point, terrain, triangles};
 
 /// Checks the height at which `falling` stops on `target`, and the same the other way round. Turning both about the
 /// vertical and moving them sideways must change neither.

@@ -3,7 +3,6 @@
 mod casts;
 mod drops;
 mod rays;
-mod samples;
 mod surfaces;
 mod trees;
 mod world;

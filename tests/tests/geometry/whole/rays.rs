@@ -4,7 +4,7 @@ use carom_geom::{Frame, Pose, Ray, Shape, Vec3};
 use fastrand::Rng;
 use parry3d_f64::query::Ray as PeerRay;
 
-use super::samples::{assert_same, bounded, frame, peer_pieces, peer_vector, point, pose, solids, terrain, triangles};
+use crate::samples::{assert_same, bounded, frame, peer_pieces, peer_vector, point, pose, solids, terrain, triangles};
 
 fn distance(shape: &Shape, origin: [f64; 3], direction: [f64; 3]) -> Option<f64> {
     shape.cast_ray(&Frame::IDENTITY, &Ray::new(origin, direction)).map(|hit| hit.distance)

@@ -3,7 +3,7 @@
 use carom_geom::{Diagonal, Frame, Ray, Shape, ShapeError, Vec3};
 use fastrand::Rng;
 
-use super::samples::{DIAGONALS, assert_same, soup, terrain, triangles};
+use crate::samples::{DIAGONALS, assert_same, soup, terrain, triangles};
 
 #[test]
 fn each_diagonal_joins_the_documented_corners() {

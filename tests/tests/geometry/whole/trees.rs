@@ -5,7 +5,7 @@ use fastrand::Rng;
 use parry3d_f64::query::PointQuery;
 use parry3d_f64::shape::Triangle;
 
-use super::samples::{assert_same, bounded, frame, peer_vector, pieces, point, pose, soup, terrain, triangles};
+use crate::samples::{assert_same, bounded, frame, peer_vector, pieces, point, pose, soup, terrain, triangles};
 
 fn surfaces(rng: &mut Rng) -> [Shape; 2] {
     let count = rng.u32(1..300);
