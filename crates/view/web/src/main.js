@@ -39,6 +39,8 @@ class Page {
     element("description", HTMLElement).textContent = description;
     if (this.replay.kinds.includes("static plane")) element("grid", HTMLElement).append(` · Grid ${short(grid)} m`);
     notes.forEach(addNote);
+    // In a small window the description would cover the scene.
+    element("about", HTMLDetailsElement).open = innerWidth >= 1200;
   }
 
   listen() {

@@ -7,7 +7,7 @@ import { BODY, IMPACT, vectorAt } from "./replay.js";
 /** @import { Paths } from "./paths.js" */
 
 // How long marks last, in seconds of playback, so that they look the same in slow motion.
-const FLASH_LIFE = 0.3;
+const FLASH_LIFE = 0.22;
 const NORMAL_LIFE = 1.2;
 const TRAIL_LIFE = 2.5;
 // Bounds on the work in a frame. More marks than these could not be told apart.
@@ -95,15 +95,15 @@ export class Marks {
     }
     const { impacts, impactTimes } = this.replay;
     const impulses = Float32Array.from(impactTimes, (_, i) => impacts[i * IMPACT.length + IMPACT.impulse]).sort();
-    this.strongImpulse = impulses[Math.floor(0.9 * impulses.length)] || 1;
+    this.strongImpulse = impulses[Math.floor(0.99 * impulses.length)] || 1;
     const stride = Math.ceil(paths.moving.length / MOST_TRAILS);
     this.trailed = paths.moving.filter((_, index) => index % stride === 0);
     const sizes = Float32Array.from(paths.moving, (body) => this.replay.bodies[body * BODY.length + BODY.size]).sort();
-    this.strongFlashSize = Math.max(1.1 * (sizes[sizes.length >> 1] ?? 0), this.replay.radius / 60);
+    this.strongFlashSize = Math.max(1.4 * (sizes[sizes.length >> 1] ?? 0), this.replay.radius / 60);
   }
 
   /**
-   * The impacts of the last `life` seconds, with ages from 0 to 1. A flash's volume is in proportion to its impulse.
+   * The impacts of the last `life` seconds, with ages from 0 to 1. A flash's area is in proportion to its impulse.
    * @param {number} time
    * @param {number} life
    */
@@ -116,7 +116,7 @@ export class Marks {
       return {
         point: vectorAt(impacts, at + IMPACT.point),
         normal: vectorAt(impacts, at + IMPACT.normal),
-        size: this.strongFlashSize * clamp(Math.cbrt(impacts[at + IMPACT.impulse] / this.strongImpulse), 0.15, 2.5),
+        size: this.strongFlashSize * clamp(Math.sqrt(impacts[at + IMPACT.impulse] / this.strongImpulse), 0.08, 2),
         age: (time - impactTimes[start + offset]) / life,
       };
     });
