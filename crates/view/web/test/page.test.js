@@ -243,8 +243,9 @@ pageTest(
       };
     });
     await page.keyboard.press("End");
-    assert.ok((await find(page, isBlue)).count > 10_000);
+    await drawn(page);
     assert.deepEqual(await page.evaluate(() => window.instances), [10_000, 10_000], "one for shadows, one for colour");
+    assert.ok((await find(page, isBlue)).count > 10_000);
   },
 );
 
