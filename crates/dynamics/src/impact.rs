@@ -24,7 +24,8 @@ pub struct Party<'a> {
     pub state: State,
     /// Its mass and moments.
     pub inertia: &'a Inertia,
-}
+/// Every normal passes through its centre of mass, so that normal impulses do not turn it even by rounding.
+pub round: bool, }
 
 /// A point where two bodies touch.
 #[derive(Clone, Copy, Debug)]
@@ -291,9 +292,12 @@ impl Collision<'_> {
             loss -= power(impulse, mean);
             work_in -= power(impulse, point.drive);
             exchanged += row.pressure();
-            for (side, impulse) in [(0, -impulse), (1, impulse)] {
+            for (side, sign, impulse) in [(0, -1.0, -impulse), (1, 1.0, impulse)] {
                 match self.parties.get_mut(point.bodies[side] as usize) {
-                    Some(party) => party.state.strike(party.inertia, impulse.shifted(row.arms[side])),
+                    Some(party) => {
+let turning = if party.round { (row.impulse().linear - push) * sign } else { impulse.linear };
+let angular = impulse.angular + row.arms[side].cross(&turning);
+party.state.strike(party.inertia, Wrench { angular, ..impulse }); }
                     None => supplied += -impulse.shifted(point.position - origin),
                 }
             }

@@ -3,9 +3,11 @@
 
 use crate::form::Form;
 
-/// A gap this small is zero, and impacts within it of each other are simultaneous. Larger, and impacts come early;
-/// smaller, and rounding splits a flat landing into a clatter.
+/// A gap this small is zero. Larger, and impacts come early; smaller, and searches take more samples.
 const TOUCH: f64 = 1e-10;
+/// At an impact, points within this gap take part too. Larger, and a cradle with gaps acts as one without; smaller,
+/// and the rounding of many flat impacts splits the next into a clatter.
+const TOGETHER: f64 = 1e-8;
 /// Coordinates are rounded to this share of their size, with room for a few operations.
 const ROUNDING: f64 = 8.0 * f64::EPSILON;
 /// How far a lasting contact may drift open or shut. Larger, and overlaps show; smaller, and substeps multiply.
@@ -29,7 +31,7 @@ pub(crate) const ROUGH_EQUILIBRIUM: f64 = 1e-4;
 /// One pair's lengths, in metres.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tolerance {
-    pub touch: f64,
+    pub touch: f64, pub together: f64,
     pub slop: f64,
 }
 
@@ -37,15 +39,16 @@ impl Tolerance {
     /// For two bodies whose coordinates are about as large as `distance`.
     #[inline]
     pub(crate) fn of(a: &Form, b: &Form, distance: f64) -> Self {
-        let size = match (a.is_dynamic(), b.is_dynamic()) {
-            (true, false) => a.thickness,
-            (false, true) => b.thickness,
-            _ => a.thickness.min(b.thickness),
-        };
-        let extent = |form: &Form| if form.radius.is_finite() { form.radius } else { 0.0 };
+        let size = size(a, b);
+let extent = |form: &Form| if form.radius.is_finite() { form.radius } else { 0.0 };
         let touch = (TOUCH * size).max(ROUNDING * (distance + extent(a) + extent(b)));
-        Self { touch, slop: (SLOP * size).max(16.0 * touch) }
+        Self { touch, together: (TOGETHER * size).max(2.0 * touch), slop: (SLOP * size).max(16.0 * touch) }
     }
+}
+
+#[inline]
+pub(crate) fn size(a: &Form, b: &Form) -> f64 {
+ match (a.is_dynamic(), b.is_dynamic()) { (true, false) => a.thickness, (false, true) => b.thickness, _ => a.thickness.min(b.thickness) }
 }
 
 /// The room around a dynamic body within which anything may count as touching it.

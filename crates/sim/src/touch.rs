@@ -158,7 +158,7 @@ pub(crate) fn deepest_touch(store: &Store, pair: [u32; 2], overlaps_only: bool) 
     let margin = match store.holds[keeper as usize].iter().any(|hold| hold.0 == other) {
         _ if overlaps_only => -tolerance.slop,
         true => tolerance.slop,
-        false => 16.0 * tolerance.touch,
+        false => tolerance.together,
     };
     let (meeting, mut near) = (Meeting { forms, moments }, Vec::new());
     meeting.find_near(0, margin, margin.max(0.0), &mut near);

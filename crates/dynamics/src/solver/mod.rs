@@ -1,9 +1,10 @@
 //! The contact solver: impulses that keep contacts from closing, with Coulomb friction in a round cone.
 //!
-//! Gauss-Seidel sweeps do most of the work. Where they are slow, as under a tall stack or a great mass ratio, a
-//! Newton method takes over. A joint would be one more kind of [`Row`].
+//! Gauss-Seidel sweeps do most of the work. Where they are slow, as under a tall stack or a great mass ratio, an
+//! interior-point method takes over. A joint would be one more kind of [`Row`].
 
-mod newton;
+mod cone;
+mod interior;
 mod row;
 mod skyline;
 mod split;
@@ -17,8 +18,8 @@ use crate::{Inertia, State, Wrench};
 /// Stands for a body that impulses do not move.
 pub const FIXED: u32 = u32::MAX;
 
-/// Sweeps before the Newton method is first considered; a single box needs about this many.
-const SWEEPS_BEFORE_NEWTON: usize = 48;
+/// Sweeps before the interior-point method is first considered; a single box needs about this many.
+const FIRST_SWEEPS: usize = 48;
 
 /// A dynamic body as the solver sees it.
 #[derive(Clone, Copy, Debug)]
@@ -83,12 +84,12 @@ pub struct Effort {
 /// Improves the impulses in `rows`, which have already been applied to `movers`.
 pub fn solve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, goal: Goal) -> Effort {
     let mut effort = Effort::default();
-    if sweep_until(movers, rows, freedom, goal, SWEEPS_BEFORE_NEWTON, &mut effort) {
+    if sweep_until(movers, rows, freedom, goal, FIRST_SWEEPS, &mut effort) {
         return effort;
     }
-    effort.work += newton::improve(movers, rows, freedom, goal.tolerance, goal.work.saturating_sub(effort.work));
+    effort.work += interior::improve(movers, rows, freedom, goal.tolerance, goal.work.saturating_sub(effort.work));
     let spare = goal.work.saturating_sub(effort.work) / rows.len();
-    sweep_until(movers, rows, freedom, goal, spare.clamp(1, 4 * SWEEPS_BEFORE_NEWTON), &mut effort);
+    sweep_until(movers, rows, freedom, goal, spare.clamp(1, 4 * FIRST_SWEEPS), &mut effort);
     effort
 }
 

@@ -17,7 +17,7 @@ pub struct Row {
     /// Columns: the normal, then two tangents.
     pub(super) basis: Mat3,
     /// Added to the movers' relative velocity, in the basis: a kinematic body's motion, less any target.
-    pub(super) offset: Vec3,
+    offset: Vec3,
     /// In the basis.
     pub(super) impulse: Vec3,
     /// The change of velocity for a unit normal impulse, in the basis.
@@ -29,23 +29,23 @@ pub struct Row {
     least_slip_mass: f64,
     /// Coulomb's coefficient.
     pub friction: f64,
-    pub(super) twist: Twist,
+    twist: Twist,
 }
 
 /// Resistance to spinning and rolling.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Twist {
-    pub(super) spinning: f64,
-    pub(super) rolling: f64,
+struct Twist {
+    spinning: f64,
+    rolling: f64,
     mass: f64,
     /// The next two are in the basis.
-    pub(super) offset: Vec3,
-    pub(super) impulse: Vec3,
+    offset: Vec3,
+    impulse: Vec3,
 }
 
 impl Twist {
     #[inline]
-    pub(super) fn is_on(&self) -> bool {
+    fn is_on(&self) -> bool {
         self.spinning + self.rolling > 0.0
     }
 }
@@ -61,7 +61,7 @@ fn basis_around(n: Vec3) -> Mat3 {
 
 /// The nearest point of a disc about the origin.
 #[inline]
-pub(super) fn into_disc(point: Vector2<f64>, radius: f64) -> Vector2<f64> {
+fn into_disc(point: Vector2<f64>, radius: f64) -> Vector2<f64> {
     let squared = point.norm_squared();
     if squared > radius * radius { point * (radius / squared.sqrt()) } else { point }
 }
@@ -191,7 +191,7 @@ impl Row {
         Vec3::from([0, 1, 2].map(|axis| self.basis.column(axis).dot(&relative))) + self.offset
     }
 
-    pub(super) fn angular_velocity_from(&self, movers: &[Mover], first: u32) -> Vec3 {
+    fn angular_velocity_from(&self, movers: &[Mover], first: u32) -> Vec3 {
         let of = |side: usize| movers.get(self.slot(side, first)).map_or(Vec3::zeros(), |mover| mover.angular_velocity);
         self.basis.tr_mul(&(of(1) - of(0))) + self.twist.offset
     }
@@ -209,7 +209,7 @@ impl Row {
     }
 
     /// Sets the angular impulse as near to `wanted` as the pressure allows, and returns the size of the change.
-    pub(super) fn replace_twist(&mut self, movers: &mut [Mover], first: u32, wanted: Vec3) -> f64 {
+    fn replace_twist(&mut self, movers: &mut [Mover], first: u32, wanted: Vec3) -> f64 {
         let limit = self.twist.spinning * self.impulse.x;
         let rolling = into_disc(wanted.yz(), self.twist.rolling * self.impulse.x);
         let impulse = Vec3::new(wanted.x.max(-limit).min(limit), rolling.x, rolling.y);
@@ -256,10 +256,5 @@ impl Row {
             correction += self.replace_twist(movers, first, wanted) * (self.normal_response.x / self.twist.mass).sqrt();
         }
         correction
-    }
-
-    /// The square of the length that turns this row's angular quantities into linear ones.
-    pub(super) fn gyration(&self) -> f64 {
-        self.twist.mass * self.normal_response.x
     }
 }

@@ -6,7 +6,7 @@
 
 mod tree;
 
-use std::collections::HashMap;
+
 
 use carom_geom::{Aabb, Frame, Vec3};
 pub(crate) use tree::{Tree, sort_by_halves};
@@ -65,8 +65,9 @@ impl Ball {
 /// Where a static or kinematic body is during a slice.
 #[derive(Clone, Copy, Debug)]
 struct Obstacle {
-    frame: Frame,
-    bounds: Option<Aabb>,
+    frame: Frame, bounds: Option<Aabb>,
+/// Of a plane.
+normal: Option<Vec3>,
     /// The most that its origin moves, and that it turns.
     travel: f64,
     turn: f64,
@@ -82,8 +83,8 @@ impl Obstacle {
         };
         let turn = (path.limits().angular_speed * length).min(2.0);
         let bounds = form.shape.bounds(&frame).map(|bounds| bounds.grown(travel + turn * form.radius));
-        Self { frame, bounds, travel, turn }
-    }
+        let normal = bounds.is_none().then(|| form.shape.piece(0, &frame).half_space()).flatten().map(|it| it.1);
+ Self { frame, bounds, normal, travel, turn } }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -93,7 +94,8 @@ pub(crate) struct Broad {
     /// Each pair whose boxes meet and that has a moving body in it, with the lower index first.
     pub pairs: Vec<[u32; 2]>,
     tree: Tree,
-    obstacles: HashMap<u32, Obstacle>,
+    /// The static and kinematic bodies, and each one's place among them.
+ obstacles: Vec<Obstacle>, places: Vec<u32>,
     /// Bodies whose pairs must be listed anew.
     unlisted: Vec<bool>,
     moves_since_sort: usize,
@@ -108,22 +110,29 @@ impl Broad {
     /// Starts afresh, from the reaches of the awake bodies.
     pub(crate) fn build(&mut self, store: &Store, length: f64) {
         let present = (0..store.len() as u32).filter(|&body| store.modes[body as usize] != Mode::Removed);
-        for body in present.clone() {
-            match store.modes[body as usize] {
-                Mode::Asleep => self.reach[body as usize] = resting_reach(store, body),
-                Mode::Static | Mode::Kinematic => drop(self.obstacles.insert(body, Obstacle::new(store, body, length))),
-                _ => {}
-            }
-        }
-        self.tree = Tree::new(store.len(), present.map(|body| (body, self.roomy_bounds(store, body, length))));
+self.places = vec![0; store.len()];
+for body in present.clone() { match store.modes[body as usize] {
+Mode::Asleep => self.reach[body as usize] = resting_reach(store, body),
+Mode::Static | Mode::Kinematic => { self.places[body as usize] = self.obstacles.len() as u32; self.obstacles.push(Obstacle::new(store, body, length)); }
+_ => {} } }
+self.tree = Tree::new(store.len(), present.map(|body| (body, self.roomy_bounds(store, body, length))));
         self.unlisted = vec![true; store.len()];
     }
 
-    fn roomy_bounds(&self, store: &Store, body: u32, length: f64) -> Option<Aabb> {
+    #[inline] fn obstacle(&self, body: u32) -> &Obstacle { &self.obstacles[self.places[body as usize] as usize] }
+
+/// Whether `other` is a static plane that a body's box stays clear of.
+#[inline]
+fn clears_plane(&self, store: &Store, body: u32, other: u32) -> bool {
+ store.modes[other as usize] == Mode::Static && self.obstacle(other).normal.is_some_and(|normal| {
+   (self.tree.lowest_corner(body, normal) - self.obstacle(other).frame.origin).dot(&normal) > 0.0 })
+}
+
+fn roomy_bounds(&self, store: &Store, body: u32, length: f64) -> Option<Aabb> {
         let (form, velocity) = (&store.forms[body as usize], store.states[body as usize].velocity);
         let bounds = match store.modes[body as usize] {
-            Mode::Static => return self.obstacles[&body].bounds,
-            Mode::Kinematic => self.obstacles[&body].bounds?,
+            Mode::Static => return self.obstacle(body).bounds,
+            Mode::Kinematic => self.obstacle(body).bounds?,
             _ => self.reach[body as usize].bounds(),
         };
         let lead =
@@ -160,7 +169,7 @@ impl Broad {
             let a = stale[index];
             self.tree.neighbours(a, |b| {
                 let dynamic = store.modes[a as usize].is_dynamic() || store.modes[b as usize].is_dynamic();
-                if dynamic && (a < b || !is_stale[b as usize]) {
+                if dynamic && (a < b || !is_stale[b as usize]) && !self.clears_plane(store, a, b) {
                     pairs.push([a.min(b), a.max(b)]);
                 }
             });
@@ -197,7 +206,7 @@ impl Broad {
         let mut sleepers = Vec::new();
         for &body in &store.kinematic {
             let obstacle = Obstacle::new(store, body, length);
-            self.obstacles.insert(body, obstacle);
+            self.obstacles[self.places[body as usize] as usize] = obstacle;
             if obstacle.bounds.is_some_and(|bounds| !self.tree.covers(body, &bounds)) {
                 self.move_box(store, body, length);
                 self.unlisted[body as usize] = true;
@@ -221,15 +230,18 @@ impl Broad {
     #[inline]
     pub(crate) fn is_near(&self, store: &Store, body: u32, ball: &Ball) -> bool {
         if store.modes[body as usize].is_dynamic() {
-            return self.reach[body as usize].meets(ball);
-        }
-        let (obstacle, shape) = (&self.obstacles[&body], &store.forms[body as usize].shape);
+            return self.reach[body as usize].meets(ball); }
+ self.is_near_obstacle(store, body, ball) }
+
+ fn is_near_obstacle(&self, store: &Store, body: u32, ball: &Ball) -> bool {
+        let (obstacle, shape) = (self.obstacle(body), &store.forms[body as usize].shape);
         if obstacle.bounds.is_some_and(|bounds| !bounds.intersects(&ball.bounds())) {
             return false;
         }
-        let lever = (ball.centre - obstacle.frame.origin).norm() + ball.radius + obstacle.travel;
-        let radius = ball.radius + obstacle.travel + obstacle.turn * lever;
-        if shape.is_convex() {
+        let (offset, mut radius) = (ball.centre - obstacle.frame.origin, ball.radius + obstacle.travel);
+if obstacle.turn > 0.0 { radius += obstacle.turn * (offset.norm() + radius); }
+if let Some(normal) = obstacle.normal { return offset.dot(&normal) <= radius; }
+if shape.is_convex() {
             return shape.piece(0, &obstacle.frame).is_within(ball.centre, radius);
         }
         let mut found = false;

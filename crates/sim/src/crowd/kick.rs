@@ -10,7 +10,7 @@ use crate::group::{Group, NONE, Stop};
 use crate::step::parallel;
 use crate::store::Hold;
 
-/// Up to this many rows are solved to the end, by the Newton method if need be, with this much work.
+/// Up to this many rows are solved to the end, by the interior-point method if need be, with this much work.
 const FEW_ROWS: usize = 400;
 const WORK_FOR_FEW: usize = 60_000;
 /// More rows get this many sweeps, each substep taking up where the last left off,
@@ -223,7 +223,8 @@ impl Group<'_> {
 /// Solves the crowd's rows. An error of `unit` is one slop.
 pub(super) fn solve_rows(crowd: &mut Crowd, freedom: Freedom, unit: f64) -> Effort {
     let Crowd { movers, rows, split, .. } = crowd;
-    let tolerance = 1e-4 * unit;
+    let speed = movers.iter().map(|mover| mover.velocity.norm()).sum::<f64>() / movers.len() as f64;
+let tolerance = if freedom == Freedom::Normal { unit } else { unit.min(1e-4 * unit + 1e-3 * speed) };
     if rows.is_empty() {
         return Effort::default();
     }

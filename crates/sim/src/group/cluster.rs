@@ -103,7 +103,7 @@ impl Group<'_> {
     fn touches(&mut self, index: u32) -> bool {
         let (pair, [a, b]) = (&self.pairs[index as usize], self.members_of(index));
         let held = !pair.holds.is_empty();
-        let margin = if held { pair.tolerance.slop } else { 2.0 * pair.tolerance.touch };
+        let margin = if held { pair.tolerance.slop } else { pair.tolerance.together };
         let offset = b.flight.centre_at(self.now).0 - a.flight.centre_at(self.now).0;
         if offset.norm_squared() > (a.flight.form.radius + b.flight.form.radius + margin).powi(2) {
             return held;

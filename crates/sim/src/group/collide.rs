@@ -61,7 +61,7 @@ impl Group<'_> {
             let (pair, [a, b]) = (&self.pairs[spot.pair as usize], self.meeting(spot.pair).pieces(spot.hold.pieces));
             // A point of a patch lies above the deepest by up to the margin that the patch was gathered with.
             let margin = if pair.holds.is_empty() && !spot.smoothed {
-                16.0 * pair.tolerance.touch
+                8.0 * pair.tolerance.together
             } else {
                 2.0 * pair.tolerance.slop
             };
@@ -100,7 +100,7 @@ impl Group<'_> {
     pub(crate) fn strike(&mut self, members: &[u32], work: usize) -> Result<impact::Outcome, Stop> {
         let parties = members.iter().map(|&member| &self.members[member as usize]);
         self.collision.parties.clear();
-        self.collision.parties.extend(parties.map(|it| Party { state: *it.state(), inertia: &it.flight.form.inertia }));
+        self.collision.parties.extend(parties.map(|it| Party { state: *it.state(), inertia: &it.flight.form.inertia, round: it.flight.form.round }));
         let outcome =
             self.collision.resolve(work, self.setting.checks).map_err(|breach| self.violation(members, breach))?;
 
@@ -113,7 +113,7 @@ impl Group<'_> {
         {
             tally.supplied += blow.impulse.shifted(point.position) * if point.bodies[0] == FIXED { 1.0 } else { -1.0 };
         }
-        for (&member, Party { state, inertia }) in members.iter().zip(&self.collision.parties) {
+        for (&member, Party { state, inertia, .. }) in members.iter().zip(&self.collision.parties) {
             let it = &mut self.members[member as usize];
             if self.setting.tracing && state != it.state() {
                 self.outcome.waypoints.push(Waypoint {

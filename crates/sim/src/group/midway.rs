@@ -18,7 +18,9 @@ use crate::tolerance;
 /// Forces found for less than this share of a slice would be mostly rounding.
 const SHORTEST: f64 = 1e-3;
 /// The most that a body other than a sphere turns in a substep, or that a shake's phase advances, in radians.
-const WIDEST_TURN: f64 = 0.25;
+const WIDEST_TURN: f64 = 0.125;
+/// A gap below this share of the slop is held as it is. Closing it would set redundant points rocking.
+const HOVER: f64 = 1e-2;
 /// The midway contacts are good when new forces move them by less than this, in radians or radii.
 const SETTLED: f64 = 1e-4;
 const SOLVES: usize = 6;
@@ -30,18 +32,17 @@ impl Group<'_> {
     pub(super) fn find_forces(&mut self, island: &mut Island) -> Result<f64, Stop> {
         let mut substep = self.longest_substep(island);
         let (mut solved, mut solves, mut slip_cut) = (false, 0, false);
-        self.total_forces(island);
-        for attempt in 0.. {
+        let widest = self.widest_turn(island); self.total_forces(island); for attempt in 0.. {
             let (turn, moved) = self.place_midway(island, substep);
-            if turn > tolerance::TURN && solves < SOLVES && attempt < 8 * SOLVES {
-                (substep, solved) = (substep * (0.9 * tolerance::TURN / turn).max(0.2), false);
+            if turn > widest && solves < SOLVES && attempt < 8 * SOLVES {
+ (substep, solved) = (substep * (0.9 * widest / turn).max(0.2), false);
                 continue;
             }
             if solved && (moved < SETTLED || solves >= SOLVES) {
                 self.restore_arms(island);
                 break;
             }
-            let unchanged = self.solve_midway(island, substep, turn)?;
+            let unchanged = self.solve_midway(island, substep)?;
             self.total_forces(island);
             (solved, solves) = (true, solves + 1);
             if self.let_slip(island, substep) && solves < SOLVES {
@@ -55,7 +56,14 @@ impl Group<'_> {
         Ok(substep)
     }
 
-    fn longest_substep(&self, island: &Island) -> f64 {
+    /// A corner at radius r that turns by θ drifts by r θ³/24, which must stay well within the slop.
+fn widest_turn(&self, island: &Island) -> f64 {
+ let forms = island.members.iter().map(|&member| self.members[member as usize].flight.form);
+ let slenderness = forms.fold(1f64, |most, form| most.max(form.radius / form.thickness));
+ if slenderness == 1.0 { tolerance::TURN } else { tolerance::TURN / libm::cbrt(slenderness.min(1e3)) }
+}
+
+fn longest_substep(&self, island: &Island) -> f64 {
         let mut rate = 0f64;
         for member in island.bonds.iter().flat_map(|bond| self.members_of(bond.spot.pair)) {
             let flight = &member.flight;
@@ -101,8 +109,9 @@ impl Group<'_> {
                 state.orientation = rotation(State { spin, ..state }.angular_velocity(&form.inertia) * (substep / 2.0))
                     * state.orientation;
             }
-            island.moments.push(moment_of(form, &state));
             island.movers.push(Mover::new(&state, &form.inertia));
+state.spin += (force.angular + it.load.angular) * (substep / 2.0);
+island.moments.push(moment_of(form, &state));
         }
         let (mut turn, mut moved) = (0f64, 0f64);
         for bond in &mut island.bonds {
@@ -112,16 +121,18 @@ impl Group<'_> {
             });
             let (first, midway) = (&bond.spot.contact, bond.anchor.at(&a.frame, &b.frame));
             let arms = [midway.point_a - a.centre, midway.point_b - b.centre];
-            turn = turn.max((midway.normal - first.normal).norm_squared());
-            moved = moved.max((midway.normal - bond.midway.normal).norm_squared());
-            for (side, point) in
-                [first.point_a, first.point_b].into_iter().enumerate().filter(|it| members[it.0].role != Role::Fixed)
-            {
-                let scale = members[side].flight.form.radius.powi(-2);
-                turn = turn.max((arms[side] - (point - members[side].state().centre)).norm_squared() * scale);
-                moved = moved.max((arms[side] - bond.arms[side]).norm_squared() * scale);
-            }
-            (bond.midway, bond.arms) = (midway, arms);
+            // Where edges are nearly parallel a contact can jump, but it cannot turn faster than the bodies move.
+let spin = (a.angular_velocity.norm() + b.angular_velocity.norm()) * substep / 2.0;
+let size = tolerance::size(members[0].flight.form, members[1].flight.form);
+let swing = spin + (b.velocity - a.velocity).norm() * substep / size + (self.setting.store.gravity.amax() * substep * substep / size);
+turn = turn.max((midway.normal - first.normal).norm_squared().min(swing * swing));
+moved = moved.max((midway.normal - bond.midway.normal).norm_squared());
+for (side, point) in [first.point_a, first.point_b].into_iter().enumerate().filter(|it| members[it.0].role != Role::Fixed) {
+ let scale = members[side].flight.form.radius.powi(-2);
+ turn = turn.max(((arms[side] - (point - members[side].state().centre)).norm_squared() * scale).min(spin * spin));
+ moved = moved.max((arms[side] - bond.arms[side]).norm_squared() * scale);
+}
+(bond.midway, bond.arms) = (midway, arms);
         }
         (2.0 * turn.sqrt(), moved.sqrt())
     }
@@ -144,24 +155,26 @@ impl Group<'_> {
         let parting = bond.velocity.dot(&bond.spot.contact.normal);
         let slip = bond.velocity - bond.spot.contact.normal * parting;
         // Holding the gap exactly would mirror a leftover speed for ever, so a slight one is brought to zero instead.
-        let slight =
-            parting.abs() * self.setting.length <= 2.0 * CREEP * self.pairs[bond.spot.pair as usize].tolerance.slop;
-        let closing = 2.0 * bond.spot.hold.gap.max(0.0) / substep - if slight { parting } else { 0.0 };
-        row.add_velocity(added - (slip - normal * slip.dot(&normal)) + normal * closing);
+        let slop = self.pairs[bond.spot.pair as usize].tolerance.slop;
+let slight = parting.abs() * self.setting.length <= 2.0 * CREEP * slop;
+let closing = 2.0 * (bond.spot.hold.gap - HOVER * slop).max(0.0) / substep - if slight { parting } else { 0.0 };
+row.add_velocity(added - (slip - normal * slip.dot(&normal)) + normal * closing);
         row
     }
 
     /// Solves for the forces. Returns whether those that it started from were already right.
-    fn solve_midway(&mut self, island: &mut Island, substep: f64, turn: f64) -> Result<bool, Stop> {
+    fn solve_midway(&mut self, island: &mut Island, substep: f64) -> Result<bool, Stop> {
         island.rows.clear();
         island.rows.extend(island.bonds.iter().map(|bond| self.midway_row(&island.movers, bond, substep)));
         let (mut pulled, mut speed, mut slop, mut calm) = (0f64, 0f64, f64::INFINITY, true);
-        for (&member, mover) in island.members.iter().zip(&mut island.movers) {
+        let mut turn = 0f64;
+for (&member, mover) in island.members.iter().zip(&mut island.movers) {
             let it = &self.members[member as usize];
             let falling = it.falling(self.setting.store.gravity);
             pulled = pulled.max(falling.amax() * substep);
             speed = speed.max(mover.velocity.amax() + mover.angular_velocity.amax() * it.flight.form.radius);
             calm = calm && self.is_calm(it, 1e-2);
+if !it.flight.form.round { turn = turn.max(mover.angular_velocity.norm() * substep); }
             mover
                 .strike(Wrench { linear: falling * it.flight.form.inertia.mass(), angular: it.load.angular } * substep);
         }
@@ -170,7 +183,7 @@ impl Group<'_> {
             slop = slop.min(self.pairs[bond.spot.pair as usize].tolerance.slop);
         }
         // There is no use in solving far below the scheme's own error.
-        let tolerance = 1e-9 * pulled + (1e-13 + 1e-3 * turn * turn * turn) * speed;
+        let tolerance = 1e-9 * pulled + 1e-13 * speed + 1e-2 * turn * slop / substep;
         let work = if calm { budget::FOR_REST } else { self.budget.allowance() };
         let goal = Goal { tolerance, disagreement: slop / substep, work };
         let effort = solver::solve(&mut island.movers, &mut island.rows, Freedom::Both, goal);
