@@ -14,6 +14,9 @@ use crate::{Inertia, Partition, State, Surface, Wrench};
 const NOISE: f64 = 1e-13;
 /// Once waves have died down to this share of the first, they carry no energy that an `f64` can hold.
 const DIED_DOWN: f64 = 1e-8;
+/// The share of the approach speed that solves with friction go down to, for a pair and for more bodies. Without
+/// friction they go down to rounding. The energy is right either way.
+const ROUGH_PRECISION: [f64; 2] = [1e-11, 1e-8];
 /// A solve that is left with more than this share of the approach speed has failed.
 const UNSOLVED: f64 = 1e-4;
 
@@ -100,7 +103,8 @@ impl Collision<'_> {
     /// With `checks`, every wave is held to the conservation laws.
     pub fn resolve(&mut self, work: usize, checks: bool) -> Result<Outcome, Breach> {
         let noise = self.prepare(checks);
-        let mut first_speed = None;
+        let precision = match self.points.iter().any(|point| point.surface.friction > 0.0) { false => 0.0, true => ROUGH_PRECISION[usize::from(self.parties.len() > 2)] };
+let mut first_speed = None;
         loop {
             let (speed, rebounds) = self.find_front(noise);
             if self.front.is_empty() {
@@ -110,11 +114,11 @@ impl Collision<'_> {
             let alive = rebounds && speed > DIED_DOWN * first_speed;
             self.outcome.cut_short = alive && self.outcome.work > work;
             if !alive || self.outcome.cut_short {
-                self.goal = Some(Goal { tolerance: noise.max(1e-9 * speed), disagreement: 1e-6 * speed, work });
+                self.goal = Some(Goal { tolerance: noise.max(precision.max(1e-9) * speed), disagreement: 1e-6 * speed, work });
                 self.settle(UNSOLVED * first_speed + noise)?;
                 return Ok(self.outcome);
             }
-            self.goal = Some(Goal { tolerance: noise / 8.0, disagreement: 1e-7 * speed, work });
+            self.goal = Some(Goal { tolerance: (noise / 8.0).max(precision * speed), disagreement: 1e-7 * speed, work });
             self.send_waves()?;
         }
     }

@@ -22,7 +22,7 @@ const CONDITION: f64 = 1e12;
 /// Multiplications in a factorisation that take as long as one row update.
 const MULTIPLICATIONS_PER_UPDATE: usize = 100;
 /// Row updates that take as long as one row's share of a step.
-const UPDATES_PER_ROW: usize = 16;
+const UPDATES_PER_ROW: usize = 40;
 
 /// One row's unknowns, and its part in the step at hand.
 struct Term {

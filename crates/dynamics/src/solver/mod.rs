@@ -18,8 +18,10 @@ use crate::{Inertia, State, Wrench};
 /// Stands for a body that impulses do not move.
 pub const FIXED: u32 = u32::MAX;
 
-/// Sweeps before the interior-point method is first considered; a single box needs about this many.
-const FIRST_SWEEPS: usize = 48;
+/// Progress is judged after each run of this many sweeps.
+const RUN: usize = 16;
+/// The interior-point method costs as much as this many runs, or more.
+const RUNS_WORTH_MAKING: usize = 32;
 
 /// A dynamic body as the solver sees it.
 #[derive(Clone, Copy, Debug)]
@@ -84,14 +86,16 @@ pub struct Effort {
 /// Improves the impulses in `rows`, which have already been applied to `movers`.
 pub fn solve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, goal: Goal) -> Effort {
     let mut effort = Effort::default();
-    if sweep_until(movers, rows, freedom, goal, FIRST_SWEEPS, &mut effort) {
-        return effort;
-    }
-    effort.work += interior::improve(movers, rows, freedom, goal.tolerance, goal.work.saturating_sub(effort.work));
-    let spare = goal.work.saturating_sub(effort.work) / rows.len();
-    sweep_until(movers, rows, freedom, goal, spare.clamp(1, 4 * FIRST_SWEEPS), &mut effort);
-    effort
+    let mut last = f64::INFINITY;
+for run in 0..RUNS_WORTH_MAKING {
+ if sweep_until(movers, rows, freedom, goal, RUN, &mut effort) { return effort; }
+ let foreseen = effort.residual * (effort.residual / last).powi((RUNS_WORTH_MAKING - run) as i32);
+ if effort.work > goal.work || (run > 1 && foreseen > goal.tolerance) { break; }
+ last = effort.residual;
 }
+effort.work += interior::improve(movers, rows, freedom, goal.tolerance, goal.work.saturating_sub(effort.work));
+sweep_until(movers, rows, freedom, goal, RUN, &mut effort);
+effort }
 
 /// Returns whether the goal was met.
 fn sweep_until(

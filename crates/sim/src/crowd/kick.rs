@@ -10,16 +10,18 @@ use crate::group::{Group, NONE, Stop};
 use crate::step::parallel;
 use crate::store::Hold;
 
-/// Up to this many rows are solved to the end, by the interior-point method if need be, with this much work.
-const FEW_ROWS: usize = 400;
-const WORK_FOR_FEW: usize = 60_000;
+/// Up to this many rows get the most sweeps, and if those fail, the interior-point method with this much work.
+const FEW_ROWS: usize = 200;
+const WORK_FOR_FEW: usize = 300_000;
 /// More rows get this many sweeps, each substep taking up where the last left off,
 const SWEEPS: usize = 8;
 /// and up to this many while a contact would sink by more than `ROUGH` slops.
 const MOST_SWEEPS: usize = 32;
 const ROUGH: f64 = 30.0;
+/// Passes of rebounds over the pairs, each of which carries a blow at least one body farther.
+const REBOUND_PASSES: usize = 3;
 /// Row updates for one pair's rebound.
-const WORK_FOR_REBOUND: usize = 200;
+const WORK_FOR_REBOUND: usize = 24;
 
 impl Group<'_> {
     /// Applies the impulses that end a substep of length `last` and begin one of length `next`. Contacts may close
@@ -27,7 +29,7 @@ impl Group<'_> {
     pub(super) fn kick(&mut self, crowd: &mut Crowd, last: f64, next: f64, horizon: f64) -> Result<(), Stop> {
         crowd.patches.iter_mut().for_each(|patch| patch.surveyed = -1.0);
         self.find_patches(crowd, next, horizon);
-        self.rebound(crowd, horizon)?;
+        for _ in 0..REBOUND_PASSES { if !self.rebound(crowd, horizon)? { break; } }
         let weight = (last + next) / 2.0;
         self.solve_crowd(crowd, next, horizon, weight);
         // The solve may have thrown bodies at neighbours that were out of range.
@@ -64,7 +66,8 @@ impl Group<'_> {
     }
 
     /// Applies the impact law to each pair that would close within the substep faster than resting contacts do.
-    fn rebound(&mut self, crowd: &Crowd, horizon: f64) -> Result<(), Stop> {
+/// Returns whether there were any.
+fn rebound(&mut self, crowd: &Crowd, horizon: f64) -> Result<bool, Stop> {
         let resting = 3.0 * self.setting.store.gravity.norm() * horizon;
         let closing = |group: &Self, index: usize| {
             let (patch, meeting) = (&crowd.patches[index], group.meeting(crowd.patches[index].pair));
@@ -76,7 +79,8 @@ impl Group<'_> {
                 (!crowd.patches[index].holds.is_empty() && closing(self, index).next().is_some()).then_some(index),
             );
         });
-        for index in hit {
+        let known = self.outcome.impacts.len();
+for index in hit {
             let (patch, holds) = (&crowd.patches[index], closing(self, index));
             let members = self.pairs[patch.pair as usize].members;
             let (parties, slots) = match patch.slots {
@@ -88,10 +92,7 @@ impl Group<'_> {
             holds.for_each(|hold| self.add_point(patch.pair, slots, hold, self.surface(patch.pair, hold.pieces), 0.0));
             if self.collision.points.iter().any(|point| point.surface.restitution > 0.0) {
                 self.strike(parties, WORK_FOR_REBOUND)?;
-                self.log(patch.pair, 0..self.collision.points.len(), 0.0);
-            }
-        }
-        Ok(())
+                self.log(patch.pair, 0..self.collision.points.len(), 0.0); } } Ok(self.outcome.impacts.len() > known)
     }
 
     /// Makes a row of each hold.
@@ -229,9 +230,11 @@ let tolerance = if freedom == Freedom::Normal { unit } else { unit.min(1e-4 * un
         return Effort::default();
     }
     if rows.len() <= FEW_ROWS {
-        return solver::solve(movers, rows, freedom, Goal { tolerance, disagreement: unit, work: WORK_FOR_FEW });
-    }
-    let effort = split.solve(movers, rows, freedom, tolerance, SWEEPS);
+ let effort = split.solve(movers, rows, freedom, tolerance, MOST_SWEEPS);
+ let goal = Goal { tolerance: unit, disagreement: unit, work: WORK_FOR_FEW };
+ return if effort.residual <= ROUGH * unit { effort } else { solver::solve(movers, rows, freedom, goal) };
+}
+let effort = split.solve(movers, rows, freedom, tolerance, SWEEPS);
     if effort.residual <= ROUGH * unit {
         effort
     } else {

@@ -6,15 +6,16 @@ use super::Stop;
 /// For everything: about a million impacts between spheres, and fifty more for each body.
 const TOTAL: usize = 40_000_000;
 const TOTAL_PER_BODY: usize = 2_000;
-/// For clusters of three or more bodies, in which every event costs as much as the whole cluster.
+/// For clusters of three or more bodies, in which every event costs as much as the whole cluster: this much for the
+/// world, shared among its groups by their sizes, and a little for each group.
 const TANGLE: usize = 400_000;
-const TANGLE_PER_BODY: usize = 100;
+const TANGLE_PER_GROUP: usize = 8_000;
 /// For the forces in an island that is at rest, which will sleep if they are found.
 pub(super) const FOR_REST: usize = 4_000_000;
 /// After a fallback, a group is wary for this many slices, or until one goes well.
 const WARY_SLICES: u8 = 32;
 /// A wary group has budgets this many times smaller.
-const THRIFT: usize = 32;
+const THRIFT: usize = 16;
 /// With more wary bodies than this, a group falls back without trying.
 const THRONG: usize = 24;
 
@@ -31,8 +32,8 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// `wariness` gives each awake body's count of wary slices.
-    pub(super) fn begin(&mut self, wariness: impl Iterator<Item = u8>) -> Result<(), Stop> {
+    /// `wariness` gives each awake body's count of wary slices, and `grouped` counts the bodies of all groups.
+pub(super) fn begin(&mut self, wariness: impl Iterator<Item = u8>, grouped: usize) -> Result<(), Stop> {
         let (mut bodies, mut wary, mut least) = (0, 0, u8::MAX);
         for slices in wariness {
             bodies += 1;
@@ -43,7 +44,7 @@ impl Budget {
         self.wary = if 2 * wary >= bodies { least } else { 0 };
         let thrift = if self.wary > 0 { THRIFT } else { 1 };
         self.total = (TOTAL + TOTAL_PER_BODY * bodies) / thrift / thrift;
-        self.tangle = (TANGLE + TANGLE_PER_BODY * bodies) / thrift;
+        self.tangle = (TANGLE * bodies / grouped.max(bodies) + TANGLE_PER_GROUP) / thrift;
         if self.wary > 0 && wary > THRONG { Err(Stop::Crowded) } else { Ok(()) }
     }
 

@@ -24,6 +24,8 @@ const HOVER: f64 = 1e-2;
 /// The midway contacts are good when new forces move them by less than this, in radians or radii.
 const SETTLED: f64 = 1e-4;
 const SOLVES: usize = 6;
+/// Faces that tilt or turn by less than this, in radians, lie flush.
+const FLUSH: f64 = 1e-4;
 /// Slip that stops within a substep ends it, if smoothing the stop over would misplace a body by this many slops.
 const LONG_SLIP: f64 = 10.0;
 
@@ -119,10 +121,12 @@ island.moments.push(moment_of(form, &state));
             let [a, b] = members.map(|it| {
                 island.moments.get(it.slot as usize).copied().unwrap_or_else(|| it.flight.at(self.now + substep / 2.0))
             });
-            let (first, midway) = (&bond.spot.contact, bond.anchor.at(&a.frame, &b.frame));
+            let (first, mut midway) = (&bond.spot.contact, bond.anchor.at(&a.frame, &b.frame));
             let arms = [midway.point_a - a.centre, midway.point_b - b.centre];
             // Where edges are nearly parallel a contact can jump, but it cannot turn faster than the bodies move.
 let spin = (a.angular_velocity.norm() + b.angular_velocity.norm()) * substep / 2.0;
+// Flush faces keep their one normal. Each point's own differs by the faces' tilt, which would feed on itself.
+if spin < FLUSH && (midway.normal - first.normal).amax() < FLUSH && !members.iter().any(|it| it.flight.form.round) { midway.normal = first.normal; }
 let size = tolerance::size(members[0].flight.form, members[1].flight.form);
 let swing = spin + (b.velocity - a.velocity).norm() * substep / size + (self.setting.store.gravity.amax() * substep * substep / size);
 turn = turn.max((midway.normal - first.normal).norm_squared().min(swing * swing));

@@ -32,7 +32,8 @@ pub(crate) struct Setting<'a> {
     pub broad: &'a Broad,
     /// Of the slice. A group's times run from zero to this.
     pub length: f64,
-    pub checks: bool,
+    /// How many bodies are in groups.
+pub grouped: usize, pub checks: bool,
     pub tracing: bool,
     /// Overlaps at time zero are the user's, not the engine's.
     pub newcomers: bool,
@@ -130,8 +131,7 @@ self.outcome.tally.fallbacks += 1;
             self.members
                 .iter()
                 .filter(|it| it.role == Role::Awake)
-                .map(|it| self.setting.store.crowded[it.body as usize]),
-        )?;
+                .map(|it| self.setting.store.crowded[it.body as usize]), self.setting.grouped)?;
         self.open()?;
         while let Some((time, event)) = self.next_event() {
             self.now = time;

@@ -127,7 +127,9 @@ impl Grouping {
         }
     }
 
-    pub(super) fn has_pending(&self) -> bool {
+    pub(super) fn bodies(&self) -> usize { self.members.len() }
+
+pub(super) fn has_pending(&self) -> bool {
         self.pending < self.groups.len()
     }
 

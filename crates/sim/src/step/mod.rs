@@ -62,10 +62,11 @@ impl World {
     /// Runs the groups side by side. Any that turn out to have met each other are merged and run again.
     fn run_groups(&mut self, length: f64) -> Result<Vec<Outcome>, StepError> {
         let Workspace { broad, grouping } = &mut self.workspace;
-        while grouping.has_pending() {
+        let grouped = grouping.bodies();
+while grouping.has_pending() {
             let checks = self.checks || cfg!(debug_assertions);
             let setting =
-                Setting { store: &self.store, broad, length, checks, tracing: self.tracing, newcomers: self.newcomers };
+                Setting { store: &self.store, broad, length, grouped, checks, tracing: self.tracing, newcomers: self.newcomers };
             grouping.run_pending(&setting);
             grouping.merge_those_that_met(&mut self.store, broad);
         }
