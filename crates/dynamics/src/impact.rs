@@ -27,8 +27,9 @@ pub struct Party<'a> {
     pub state: State,
     /// Its mass and moments.
     pub inertia: &'a Inertia,
-/// Every normal passes through its centre of mass, so that normal impulses do not turn it even by rounding.
-pub round: bool, }
+    /// Every normal passes through its centre of mass, so that normal impulses do not turn it even by rounding.
+    pub round: bool,
+}
 
 /// A point where two bodies touch.
 #[derive(Clone, Copy, Debug)]
@@ -103,8 +104,11 @@ impl Collision<'_> {
     /// With `checks`, every wave is held to the conservation laws.
     pub fn resolve(&mut self, work: usize, checks: bool) -> Result<Outcome, Breach> {
         let noise = self.prepare(checks);
-        let precision = match self.points.iter().any(|point| point.surface.friction > 0.0) { false => 0.0, true => ROUGH_PRECISION[usize::from(self.parties.len() > 2)] };
-let mut first_speed = None;
+        let precision = match self.points.iter().any(|point| point.surface.friction > 0.0) {
+            false => 0.0,
+            true => ROUGH_PRECISION[usize::from(self.parties.len() > 2)],
+        };
+        let mut first_speed = None;
         loop {
             let (speed, rebounds) = self.find_front(noise);
             if self.front.is_empty() {
@@ -114,11 +118,13 @@ let mut first_speed = None;
             let alive = rebounds && speed > DIED_DOWN * first_speed;
             self.outcome.cut_short = alive && self.outcome.work > work;
             if !alive || self.outcome.cut_short {
-                self.goal = Some(Goal { tolerance: noise.max(precision.max(1e-9) * speed), disagreement: 1e-6 * speed, work });
+                self.goal =
+                    Some(Goal { tolerance: noise.max(precision.max(1e-9) * speed), disagreement: 1e-6 * speed, work });
                 self.settle(UNSOLVED * first_speed + noise)?;
                 return Ok(self.outcome);
             }
-            self.goal = Some(Goal { tolerance: (noise / 8.0).max(precision * speed), disagreement: 1e-7 * speed, work });
+            self.goal =
+                Some(Goal { tolerance: (noise / 8.0).max(precision * speed), disagreement: 1e-7 * speed, work });
             self.send_waves()?;
         }
     }
@@ -299,9 +305,10 @@ let mut first_speed = None;
             for (side, sign, impulse) in [(0, -1.0, -impulse), (1, 1.0, impulse)] {
                 match self.parties.get_mut(point.bodies[side] as usize) {
                     Some(party) => {
-let turning = if party.round { (row.impulse().linear - push) * sign } else { impulse.linear };
-let angular = impulse.angular + row.arms[side].cross(&turning);
-party.state.strike(party.inertia, Wrench { angular, ..impulse }); }
+                        let turning = if party.round { (row.impulse().linear - push) * sign } else { impulse.linear };
+                        let angular = impulse.angular + row.arms[side].cross(&turning);
+                        party.state.strike(party.inertia, Wrench { angular, ..impulse });
+                    }
                     None => supplied += -impulse.shifted(point.position - origin),
                 }
             }

@@ -90,6 +90,13 @@ impl Path {
         Self { start, end, state, acceleration, torque, turning }
     }
 
+    /// Becomes a path of no length at `time`, with the same acceleration and torque.
+    #[inline]
+    pub fn pause(&mut self, time: f64, state: State) {
+        (self.start, self.end, self.state) = (time, time, state);
+        self.turning = Turning::Steady { rate: Vec3::zeros(), change: Vec3::zeros() };
+    }
+
     /// Ends the path before the orientation under a torque across the spin, which is approximated, loses accuracy.
     /// That matters to any shape but a sphere.
     pub fn limit_turn(&mut self) {

@@ -60,6 +60,13 @@ impl<'a> Flight<'a> {
         Self::new(form, path)
     }
 
+    /// Stops in `state` at `time`, with no path ahead. It keeps the acceleration that it had.
+    #[inline]
+    pub(crate) fn pause(&mut self, time: f64, state: State) {
+        self.path.pause(time, state);
+        (self.first, self.still) = (moment_of(self.form, &state), false);
+    }
+
     #[inline]
     pub(crate) fn is_still(&self) -> bool {
         self.still

@@ -31,7 +31,8 @@ pub(crate) const ROUGH_EQUILIBRIUM: f64 = 1e-4;
 /// One pair's lengths, in metres.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tolerance {
-    pub touch: f64, pub together: f64,
+    pub touch: f64,
+    pub together: f64,
     pub slop: f64,
 }
 
@@ -40,7 +41,7 @@ impl Tolerance {
     #[inline]
     pub(crate) fn of(a: &Form, b: &Form, distance: f64) -> Self {
         let size = size(a, b);
-let extent = |form: &Form| if form.radius.is_finite() { form.radius } else { 0.0 };
+        let extent = |form: &Form| if form.radius.is_finite() { form.radius } else { 0.0 };
         let touch = (TOUCH * size).max(ROUNDING * (distance + extent(a) + extent(b)));
         Self { touch, together: (TOGETHER * size).max(2.0 * touch), slop: (SLOP * size).max(16.0 * touch) }
     }
@@ -48,7 +49,11 @@ let extent = |form: &Form| if form.radius.is_finite() { form.radius } else { 0.0
 
 #[inline]
 pub(crate) fn size(a: &Form, b: &Form) -> f64 {
- match (a.is_dynamic(), b.is_dynamic()) { (true, false) => a.thickness, (false, true) => b.thickness, _ => a.thickness.min(b.thickness) }
+    match (a.is_dynamic(), b.is_dynamic()) {
+        (true, false) => a.thickness,
+        (false, true) => b.thickness,
+        _ => a.thickness.min(b.thickness),
+    }
 }
 
 /// The room around a dynamic body within which anything may count as touching it.

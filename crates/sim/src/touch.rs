@@ -128,11 +128,13 @@ impl Near<'_> {
 pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], slop: f64) {
     let inward = |near: &Near, side: usize| if side == 1 { near.axis.normal } else { -near.axis.normal };
     // A seam is never closer than the surface that it is part of, so the farthest give way first. Among equals, the
-// body's own faces give way to the ground's.
-let distance = |&(index, side): &(usize, usize)| match (near[index].axis.carrier, side) {
- (Carrier::A, 1) | (Carrier::B, 0) => near[index].axis.gap, _ => near[index].axis.gap + slop };
-contacts.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-for &(index, side) in contacts.iter() {
+    // body's own faces give way to the ground's.
+    let distance = |&(index, side): &(usize, usize)| match (near[index].axis.carrier, side) {
+        (Carrier::A, 1) | (Carrier::B, 0) => near[index].axis.gap,
+        _ => near[index].axis.gap + slop,
+    };
+    contacts.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
+    for &(index, side) in contacts.iter() {
         let this = &near[index];
         if this.smoothed || this.pieces[1 - side].half_space().is_some() {
             continue;

@@ -49,7 +49,8 @@ impl Scaling {
         let (way, half) = (boost.try_normalize(1e-100).unwrap_or_else(Vector2::x), std::f64::consts::FRAC_1_SQRT_2);
         let axes = Mat3::new(half, half, 0.0, way.x * half, -way.x * half, -way.y, way.y * half, -way.y * half, way.x);
         let stretch = boost.norm() + (1.0 + boost.norm_squared()).sqrt();
-        let scaling = Self { axes, stretches: Vec3::new(stretch, stretch.recip(), 1.0) * (sizes[1] / sizes[0]).sqrt(), point: r };
+        let scaling =
+            Self { axes, stretches: Vec3::new(stretch, stretch.recip(), 1.0) * (sizes[1] / sizes[0]).sqrt(), point: r };
         Some(Self { point: scaling.apply(r), ..scaling })
     }
 

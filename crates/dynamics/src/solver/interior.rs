@@ -76,13 +76,19 @@ pub(super) fn improve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, 
             row.replace(movers, 0, Vec3::new(term.r.x, term.r.y * term.friction, term.r.z * term.friction));
         }
         let now = error(movers, rows, freedom);
-        if std::env::var("NEWT").is_ok() { eprintln!("DBG rows {} step {steps} err {now:.1e} tol {tolerance:.1e}", rows.len()); }
- if now < best.0 {
+        if std::env::var("NEWT").is_ok() {
+            eprintln!("DBG rows {} step {steps} err {now:.1e} tol {tolerance:.1e}", rows.len());
+        }
+        if now < best.0 {
             best.0 = now;
             best.1.copy_from_slice(movers);
             best.2.copy_from_slice(rows);
         }
-        if best.0 <= tolerance / 4.0 || steps == MOST_STEPS || steps * step_cost > work || !problem.advance(movers, rows) {
+        if best.0 <= tolerance / 4.0
+            || steps == MOST_STEPS
+            || steps * step_cost > work
+            || !problem.advance(movers, rows)
+        {
             break;
         }
         steps += 1;
@@ -146,7 +152,10 @@ impl Term {
         let friction = if freedom == Freedom::Normal { 0.0 } else { row.friction };
         let sides = [(0, -1.0), (1, 1.0)].map(|(side, sign)| {
             let place = *places.get(row.bodies[side] as usize)?;
-            let (mut map, local) = (Matrix3x6::zeros(), Mat3::from_diagonal(&Vec3::new(sign, sign * friction, sign * friction)) * row.basis.transpose());
+            let (mut map, local) = (
+                Matrix3x6::zeros(),
+                Mat3::from_diagonal(&Vec3::new(sign, sign * friction, sign * friction)) * row.basis.transpose(),
+            );
             map.fixed_columns_mut::<3>(0).copy_from(&local);
             map.fixed_columns_mut::<3>(3).copy_from(&(local * -row.arms[side].cross_matrix()));
             Some((place, map))
@@ -154,7 +163,17 @@ impl Term {
         let (velocity, zero) = (row.velocity(movers), Vec3::zeros());
         let slip = velocity.yz() * friction;
         let (r, z) = (Vec3::x() * impulse, Vec3::new(speed + velocity.x.max(0.0) + slip.norm(), slip.x, slip.y));
-        Self { sides, friction, r, z, lift: slip.norm(), residual: zero, scaling: Scaling::default(), stiffness: Mat3::zeros(), step: [zero; 2] }
+        Self {
+            sides,
+            friction,
+            r,
+            z,
+            lift: slip.norm(),
+            residual: zero,
+            scaling: Scaling::default(),
+            stiffness: Mat3::zeros(),
+            step: [zero; 2],
+        }
     }
 }
 
@@ -164,7 +183,8 @@ impl Problem {
         let (mut gap, mut lag) = (0.0, 0.0);
         for (term, row) in self.terms.iter_mut().zip(rows) {
             let (velocity, lift) = (row.velocity(movers), term.z.yz().norm());
-            term.residual = Vec3::new(velocity.x + lift, velocity.y * term.friction, velocity.z * term.friction) - term.z;
+            term.residual =
+                Vec3::new(velocity.x + lift, velocity.y * term.friction, velocity.z * term.friction) - term.z;
             lag += term.r.x * (lift - std::mem::replace(&mut term.lift, lift)).abs();
             gap += term.r.dot(&term.z);
             let Some(scaling) = Scaling::between(term.r, term.z) else { return false };

@@ -87,15 +87,20 @@ pub struct Effort {
 pub fn solve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, goal: Goal) -> Effort {
     let mut effort = Effort::default();
     let mut last = f64::INFINITY;
-for run in 0..RUNS_WORTH_MAKING {
- if sweep_until(movers, rows, freedom, goal, RUN, &mut effort) { return effort; }
- let foreseen = effort.residual * (effort.residual / last).powi((RUNS_WORTH_MAKING - run) as i32);
- if effort.work > goal.work || (run > 1 && foreseen > goal.tolerance) { break; }
- last = effort.residual;
+    for run in 0..RUNS_WORTH_MAKING {
+        if sweep_until(movers, rows, freedom, goal, RUN, &mut effort) {
+            return effort;
+        }
+        let foreseen = effort.residual * (effort.residual / last).powi((RUNS_WORTH_MAKING - run) as i32);
+        if effort.work > goal.work || (run > 1 && foreseen > goal.tolerance) {
+            break;
+        }
+        last = effort.residual;
+    }
+    effort.work += interior::improve(movers, rows, freedom, goal.tolerance, goal.work.saturating_sub(effort.work));
+    sweep_until(movers, rows, freedom, goal, RUN, &mut effort);
+    effort
 }
-effort.work += interior::improve(movers, rows, freedom, goal.tolerance, goal.work.saturating_sub(effort.work));
-sweep_until(movers, rows, freedom, goal, RUN, &mut effort);
-effort }
 
 /// Returns whether the goal was met.
 fn sweep_until(

@@ -116,6 +116,12 @@ impl Row {
         self.offset += self.basis.tr_mul(&velocity);
     }
 
+    /// Lets the contact close at this speed.
+    #[inline]
+    pub fn allow_closing(&mut self, speed: f64) {
+        self.offset.x += speed;
+    }
+
     /// Adds to the relative angular velocity that the row sees.
     #[inline]
     pub fn add_angular_velocity(&mut self, angular_velocity: Vec3) {
@@ -152,10 +158,34 @@ impl Row {
         }
     }
 
-    /// Forgets the impulse, and leaves its effect on the movers.
+    /// Like [`Self::set_impulse`], but leaves applying it to [`super::Split::apply`].
     #[inline]
-    pub fn clear(&mut self) {
-        (self.impulse, self.twist.impulse) = (Vec3::zeros(), Vec3::zeros());
+    pub fn suggest(&mut self, impulse: Wrench) {
+        if impulse.linear != Vec3::zeros() {
+            self.set_impulse(&mut [], impulse);
+        }
+    }
+
+    #[inline]
+    pub(super) fn apply(&mut self, movers: &mut [Mover], first: u32) {
+        if self.impulse.x > 0.0 {
+            let (impulse, twist) = (std::mem::take(&mut self.impulse), std::mem::take(&mut self.twist.impulse));
+            self.replace(movers, first, impulse);
+            if self.twist.is_on() {
+                self.replace_twist(movers, first, twist);
+            }
+        }
+    }
+
+    /// The work that the friction impulses do through the movers' velocities.
+    #[inline]
+    pub fn friction_work(&self, movers: &[Mover]) -> f64 {
+        if self.impulse.x == 0.0 {
+            return 0.0;
+        }
+        let turning =
+            if self.twist.is_on() { self.twist.impulse.dot(&self.angular_velocity_from(movers, 0)) } else { 0.0 };
+        self.impulse.yz().dot(&self.velocity(movers).yz()) + turning
     }
 
     /// The relative velocity, with what was added to it: along the normal, then along the two tangents.

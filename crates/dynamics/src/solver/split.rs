@@ -52,7 +52,10 @@ impl Split {
     ) -> Effort {
         let mut effort = Effort::default();
         for _ in 0..most {
-            effort = Effort { residual: self.sweep(0, movers, rows, freedom), work: effort.work + rows.len() };
+            effort = Effort {
+                residual: self.visit(0, movers, rows, &|movers, first, rows| sweep(movers, first, rows, freedom)),
+                work: effort.work + rows.len(),
+            };
             if effort.residual <= tolerance {
                 break;
             }
@@ -60,10 +63,25 @@ impl Split {
         effort
     }
 
-    fn sweep(&self, first: u32, movers: &mut [Mover], rows: &mut [Row], freedom: Freedom) -> f64 {
+    /// Applies the impulses that the rows were given by [`Row::suggest`].
+    pub fn apply(&self, movers: &mut [Mover], rows: &mut [Row]) {
+        self.visit(0, movers, rows, &|movers, first, rows| {
+            rows.iter_mut().for_each(|row| row.apply(movers, first));
+            0.0
+        });
+    }
+
+    /// Calls `pass` on each block's movers, first index and rows, and returns the greatest result.
+    fn visit(
+        &self,
+        first: u32,
+        movers: &mut [Mover],
+        rows: &mut [Row],
+        pass: &(impl Fn(&mut [Mover], u32, &mut [Row]) -> f64 + Sync),
+    ) -> f64 {
         let range = first..first + movers.len() as u32;
         let Some(middle) = middle(&range) else {
-            return sweep(movers, first, rows, freedom);
+            return pass(movers, first, rows);
         };
         let own_rank = (range.end, range.end - range.start);
         let (within, joining) = rows.split_at_mut(rows.partition_point(|row| self.rank(row.bodies) < own_rank));
@@ -71,7 +89,7 @@ impl Split {
             within.split_at_mut(within.partition_point(|row| self.rank(row.bodies).0 <= middle));
         let (low, high) = movers.split_at_mut((middle - first) as usize);
         let (a, b) =
-            rayon::join(|| self.sweep(first, low, low_rows, freedom), || self.sweep(middle, high, high_rows, freedom));
-        a.max(b).max(sweep(movers, first, joining, freedom))
+            rayon::join(|| self.visit(first, low, low_rows, pass), || self.visit(middle, high, high_rows, pass));
+        a.max(b).max(pass(movers, first, joining))
     }
 }

@@ -6,8 +6,6 @@
 
 mod tree;
 
-
-
 use carom_geom::{Aabb, Frame, Vec3};
 pub(crate) use tree::{Tree, sort_by_halves};
 
@@ -65,9 +63,10 @@ impl Ball {
 /// Where a static or kinematic body is during a slice.
 #[derive(Clone, Copy, Debug)]
 struct Obstacle {
-    frame: Frame, bounds: Option<Aabb>,
-/// Of a plane.
-normal: Option<Vec3>,
+    frame: Frame,
+    bounds: Option<Aabb>,
+    /// Of a plane.
+    normal: Option<Vec3>,
     /// The most that its origin moves, and that it turns.
     travel: f64,
     turn: f64,
@@ -84,7 +83,8 @@ impl Obstacle {
         let turn = (path.limits().angular_speed * length).min(2.0);
         let bounds = form.shape.bounds(&frame).map(|bounds| bounds.grown(travel + turn * form.radius));
         let normal = bounds.is_none().then(|| form.shape.piece(0, &frame).half_space()).flatten().map(|it| it.1);
- Self { frame, bounds, normal, travel, turn } }
+        Self { frame, bounds, normal, travel, turn }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -95,7 +95,8 @@ pub(crate) struct Broad {
     pub pairs: Vec<[u32; 2]>,
     tree: Tree,
     /// The static and kinematic bodies, and each one's place among them.
- obstacles: Vec<Obstacle>, places: Vec<u32>,
+    obstacles: Vec<Obstacle>,
+    places: Vec<u32>,
     /// Bodies whose pairs must be listed anew.
     unlisted: Vec<bool>,
     moves_since_sort: usize,
@@ -110,25 +111,36 @@ impl Broad {
     /// Starts afresh, from the reaches of the awake bodies.
     pub(crate) fn build(&mut self, store: &Store, length: f64) {
         let present = (0..store.len() as u32).filter(|&body| store.modes[body as usize] != Mode::Removed);
-self.places = vec![0; store.len()];
-for body in present.clone() { match store.modes[body as usize] {
-Mode::Asleep => self.reach[body as usize] = resting_reach(store, body),
-Mode::Static | Mode::Kinematic => { self.places[body as usize] = self.obstacles.len() as u32; self.obstacles.push(Obstacle::new(store, body, length)); }
-_ => {} } }
-self.tree = Tree::new(store.len(), present.map(|body| (body, self.roomy_bounds(store, body, length))));
+        self.places = vec![0; store.len()];
+        for body in present.clone() {
+            match store.modes[body as usize] {
+                Mode::Asleep => self.reach[body as usize] = resting_reach(store, body),
+                Mode::Static | Mode::Kinematic => {
+                    self.places[body as usize] = self.obstacles.len() as u32;
+                    self.obstacles.push(Obstacle::new(store, body, length));
+                }
+                _ => {}
+            }
+        }
+        self.tree = Tree::new(store.len(), present.map(|body| (body, self.roomy_bounds(store, body, length))));
         self.unlisted = vec![true; store.len()];
     }
 
-    #[inline] fn obstacle(&self, body: u32) -> &Obstacle { &self.obstacles[self.places[body as usize] as usize] }
+    #[inline]
+    fn obstacle(&self, body: u32) -> &Obstacle {
+        &self.obstacles[self.places[body as usize] as usize]
+    }
 
-/// Whether `other` is a static plane that a body's box stays clear of.
-#[inline]
-fn clears_plane(&self, store: &Store, body: u32, other: u32) -> bool {
- store.modes[other as usize] == Mode::Static && self.obstacle(other).normal.is_some_and(|normal| {
-   (self.tree.lowest_corner(body, normal) - self.obstacle(other).frame.origin).dot(&normal) > 0.0 })
-}
+    /// Whether `other` is a static plane that a body's box stays clear of.
+    #[inline]
+    fn clears_plane(&self, store: &Store, body: u32, other: u32) -> bool {
+        store.modes[other as usize] == Mode::Static
+            && self.obstacle(other).normal.is_some_and(|normal| {
+                (self.tree.lowest_corner(body, normal) - self.obstacle(other).frame.origin).dot(&normal) > 0.0
+            })
+    }
 
-fn roomy_bounds(&self, store: &Store, body: u32, length: f64) -> Option<Aabb> {
+    fn roomy_bounds(&self, store: &Store, body: u32, length: f64) -> Option<Aabb> {
         let (form, velocity) = (&store.forms[body as usize], store.states[body as usize].velocity);
         let bounds = match store.modes[body as usize] {
             Mode::Static => return self.obstacle(body).bounds,
@@ -162,8 +174,25 @@ fn roomy_bounds(&self, store: &Store, body: u32, length: f64) -> Option<Aabb> {
             self.moves_since_sort = 0;
             self.tree.sort();
         }
-        let active = |body: u32| store.modes[body as usize].is_awake() || store.modes[body as usize] == Mode::Kinematic;
-        self.pairs.retain(|&[a, b]| !(is_stale[a as usize] | is_stale[b as usize]) && (active(a) || active(b)));
+        let standing = |body: u32| match store.modes[body as usize] {
+            _ if is_stale[body as usize] => -2,
+            Mode::Free | Mode::Busy | Mode::Kinematic => 1,
+            _ => 0,
+        };
+        // A pair stays if neither body is stale and one of them moves.
+        let kept = parallel::chunks(&mut self.pairs, parallel::LIGHT, |first, pairs| {
+            let mut count = 0;
+            for index in 0..pairs.len() {
+                pairs[count] = pairs[index];
+                count += usize::from(standing(pairs[index][0]) + standing(pairs[index][1]) > 0);
+            }
+            first..first + count
+        });
+        let total = kept.into_iter().fold(0, |total, range| {
+            self.pairs.copy_within(range.clone(), total);
+            total + range.len()
+        });
+        self.pairs.truncate(total);
         stale.sort_unstable_by_key(|&body| self.tree.leaf(body));
         let fresh = parallel::gather(stale.len(), parallel::MEDIUM, |index, pairs| {
             let a = stale[index];
@@ -227,21 +256,28 @@ fn roomy_bounds(&self, store: &Store, body: u32, length: f64) -> Option<Aabb> {
     }
 
     /// Whether `body` may meet something that stays within `ball`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_near(&self, store: &Store, body: u32, ball: &Ball) -> bool {
         if store.modes[body as usize].is_dynamic() {
-            return self.reach[body as usize].meets(ball); }
- self.is_near_obstacle(store, body, ball) }
+            return self.reach[body as usize].meets(ball);
+        }
+        self.is_near_obstacle(store, body, ball)
+    }
 
- fn is_near_obstacle(&self, store: &Store, body: u32, ball: &Ball) -> bool {
+    #[inline(never)]
+    fn is_near_obstacle(&self, store: &Store, body: u32, ball: &Ball) -> bool {
         let (obstacle, shape) = (self.obstacle(body), &store.forms[body as usize].shape);
         if obstacle.bounds.is_some_and(|bounds| !bounds.intersects(&ball.bounds())) {
             return false;
         }
         let (offset, mut radius) = (ball.centre - obstacle.frame.origin, ball.radius + obstacle.travel);
-if obstacle.turn > 0.0 { radius += obstacle.turn * (offset.norm() + radius); }
-if let Some(normal) = obstacle.normal { return offset.dot(&normal) <= radius; }
-if shape.is_convex() {
+        if obstacle.turn > 0.0 {
+            radius += obstacle.turn * (offset.norm() + radius);
+        }
+        if let Some(normal) = obstacle.normal {
+            return offset.dot(&normal) <= radius;
+        }
+        if shape.is_convex() {
             return shape.piece(0, &obstacle.frame).is_within(ball.centre, radius);
         }
         let mut found = false;

@@ -122,12 +122,12 @@ impl Tree {
     }
 
     /// The corner of a body's box that lies least far along `direction`.
-#[inline]
-pub(super) fn lowest_corner(&self, body: u32, direction: Vec3) -> Vec3 {
- self.origin + Vec3::from_fn(|i, _| f64::from(self.boxes[body as usize][usize::from(direction[i] < 0.0)][i]))
-}
+    #[inline]
+    pub(super) fn lowest_corner(&self, body: u32, direction: Vec3) -> Vec3 {
+        self.origin + Vec3::from_fn(|i, _| f64::from(self.boxes[body as usize][usize::from(direction[i] < 0.0)][i]))
+    }
 
-/// Gives a bounded body a new box.
+    /// Gives a bounded body a new box.
     pub(super) fn replace(&mut self, body: u32, bounds: &Aabb) {
         let (mut slot, mut bounds) = (self.leaves[body as usize] as usize, self.rounded(bounds));
         self.boxes[body as usize] = bounds;

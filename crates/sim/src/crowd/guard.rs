@@ -36,6 +36,7 @@ impl Group<'_> {
         self.launch_all(crowd, end);
         let mut shares = vec![1.0; self.members.len()];
         let mut breaches = self.sweep(crowd, end, &shares);
+        let disturbed = !breaches.is_empty();
         if let Some(first) = breaches.iter().map(|breach| breach.1).min_by(f64::total_cmp).filter(|_| *cuts > 0) {
             (end, *cuts) = (first.max(self.now.next_up()), *cuts - 1);
             breaches.clear();
@@ -57,6 +58,19 @@ impl Group<'_> {
             }
             breaches = self.sweep(crowd, end, &shares);
         }
+        if disturbed {
+            let cut = shares.iter().all(|&share| share == 1.0);
+            for patch in crowd
+                .patches
+                .iter_mut()
+                .filter(|it| cut || it.members.iter().any(|&member| shares[member as usize] < 1.0))
+            {
+                (patch.clearance, patch.surveyed) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
+            }
+        }
+        if *crate::group::TRACE {
+            eprintln!("DBG GUARD held {}", shares.iter().filter(|&&s| s < 1.0).count());
+        }
         self.fly_all(end, &shares);
         Ok(end)
     }
@@ -77,19 +91,21 @@ impl Group<'_> {
     /// The pairs that sink too deep, and when. Also lowers each clearance by as much as the bodies may move.
     fn sweep(&self, crowd: &mut Crowd, end: f64, shares: &[f64]) -> Vec<(u32, f64)> {
         let substep = end - self.now;
-        let paces: Vec<Pace> = self.members.iter().map(|member| Pace::on_path(member, self.now, substep)).collect();
+        let (members, now) = (&self.members, self.now);
+        let paces = parallel::gather(members.len(), 4 * parallel::MEDIUM, |index, paces| {
+            paces.push(Pace::on_path(&members[index], now, substep))
+        });
         let held_back = shares.iter().any(|&share| share < 1.0);
         let check = |patch: &mut Patch| {
-            let pair = &self.pairs[patch.pair as usize];
-            let (members, depth) = (pair.members.map(|it| it as usize), tolerance::DEEPEST * pair.tolerance.slop);
+            let (members, depth) = (patch.members.map(|it| it as usize), tolerance::DEEPEST * patch.slop);
             if held_back && members.iter().all(|&member| shares[member] == 1.0) {
                 return None;
             }
             let [a, b] = members.map(|member| &paces[member]);
-            let (closing, before) = (a.closing(b, substep), patch.clearance.max(a.gap(b)));
-            let whole = members.iter().all(|&member| self.members[member].flight.path.end >= end);
-            patch.clearance = if whole && !held_back { before - closing } else { f64::NEG_INFINITY };
-            if patch.clearance > -depth {
+            let closing = a.closing(b, substep);
+            patch.clearance = if held_back { f64::NEG_INFINITY } else { patch.clearance - closing };
+            patch.carry([a, b], closing, substep);
+            if patch.clearance - a.bulge(b, substep) > -depth {
                 return None;
             }
             let flights = members.map(|member| match &self.members[member] {
@@ -132,7 +148,7 @@ impl Group<'_> {
                 }
                 it.advance(stop, gravity, &mut tally);
                 if stop != end {
-                    it.pause(end, *it.state());
+                    it.flight.pause(end, *it.state());
                 }
             }
             tally

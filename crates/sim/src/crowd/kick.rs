@@ -1,11 +1,13 @@
 //! The impulses between two substeps: rebounds pair by pair, then one solve of all contacts.
 
 use carom_dynamics::solver::{self, Effort, Freedom, Goal, Mover, Row};
-use carom_dynamics::{State, Wrench};
+use carom_dynamics::{State, Surface, Wrench};
 use carom_geom::Vec3;
+use carom_geom::toi::{Moment, Moving};
 use rayon::prelude::*;
 
 use super::Crowd;
+use super::survey::Patch;
 use crate::group::{Group, NONE, Stop};
 use crate::step::parallel;
 use crate::store::Hold;
@@ -16,7 +18,7 @@ const WORK_FOR_FEW: usize = 300_000;
 /// More rows get this many sweeps, each substep taking up where the last left off,
 const SWEEPS: usize = 8;
 /// and up to this many while a contact would sink by more than `ROUGH` slops.
-const MOST_SWEEPS: usize = 32;
+const MOST_SWEEPS: usize = 20;
 const ROUGH: f64 = 30.0;
 /// Passes of rebounds over the pairs, each of which carries a blow at least one body farther.
 const REBOUND_PASSES: usize = 3;
@@ -27,17 +29,23 @@ impl Group<'_> {
     /// Applies the impulses that end a substep of length `last` and begin one of length `next`. Contacts may close
     /// by their gaps over `horizon`.
     pub(super) fn kick(&mut self, crowd: &mut Crowd, last: f64, next: f64, horizon: f64) -> Result<(), Stop> {
-        crowd.patches.iter_mut().for_each(|patch| patch.surveyed = -1.0);
         self.find_patches(crowd, next, horizon);
-        for _ in 0..REBOUND_PASSES { if !self.rebound(crowd, horizon)? { break; } }
-        let weight = (last + next) / 2.0;
-        self.solve_crowd(crowd, next, horizon, weight);
+        let (mut passes, weight) = (0, (last + next) / 2.0);
+        while passes < REBOUND_PASSES && self.rebound(crowd, horizon)? {
+            passes += 1;
+        }
+        if passes > 0 {
+            self.load_movers(crowd, next);
+        }
+        self.solve_crowd(crowd, horizon, weight);
         // The solve may have thrown bodies at neighbours that were out of range.
-        if self.survey(crowd, horizon) > 0 {
+
+        if self.survey(crowd, horizon, true) {
             if self.wake_touched(crowd) {
                 self.find_patches(crowd, next, horizon);
             }
-            self.solve_crowd(crowd, next, horizon, weight);
+            self.load_movers(crowd, next);
+            self.solve_crowd(crowd, horizon, weight);
         }
         self.apply_kick(crowd, next, horizon);
         Ok(())
@@ -47,7 +55,7 @@ impl Group<'_> {
         loop {
             self.arrange(crowd);
             self.load_movers(crowd, next);
-            self.survey(crowd, horizon);
+            self.survey(crowd, horizon, false);
             if !self.wake_touched(crowd) {
                 return;
             }
@@ -56,33 +64,44 @@ impl Group<'_> {
 
     /// The solver works on the mean velocities over the next substep, which gravity has half of its say in.
     fn load_movers(&self, crowd: &mut Crowd, next: f64) {
-        crowd.movers.clear();
-        crowd.movers.extend(crowd.members.iter().map(|&member| {
-            let it = &self.members[member as usize];
-            let velocity = it.state().velocity + it.falling(self.setting.store.gravity) * (next / 2.0);
+        let (members, slots, gravity) = (&self.members, &crowd.members, self.setting.store.gravity);
+        crowd.movers = parallel::gather(slots.len(), 4 * parallel::MEDIUM, |slot, movers| {
+            let it = &members[slots[slot] as usize];
+            let velocity = it.state().velocity + it.falling(gravity) * (next / 2.0);
             let spin = it.state().spin + it.load.angular * (next / 2.0);
-            Mover::new(&State { velocity, spin, ..*it.state() }, &it.flight.form.inertia)
-        }));
+            movers.push(Mover::new(&State { velocity, spin, ..*it.state() }, &it.flight.form.inertia));
+        });
     }
 
     /// Applies the impact law to each pair that would close within the substep faster than resting contacts do.
-/// Returns whether there were any.
-fn rebound(&mut self, crowd: &Crowd, horizon: f64) -> Result<bool, Stop> {
+    /// Returns whether there were any.
+    fn rebound(&mut self, crowd: &Crowd, horizon: f64) -> Result<bool, Stop> {
         let resting = 3.0 * self.setting.store.gravity.norm() * horizon;
-        let closing = |group: &Self, index: usize| {
-            let (patch, meeting) = (&crowd.patches[index], group.meeting(crowd.patches[index].pair));
-            let least = resting.max(ROUGH * group.pairs[patch.pair as usize].tolerance.slop / horizon);
-            patch.holds.iter().filter(move |hold| -meeting.parting_speed(hold) > least.max(hold.gap / horizon))
+        let closes = |patch: &Patch, hold: &Hold, [a, b]: [&Moment; 2]| {
+            let speed = (a.velocity_at(hold.point) - b.velocity_at(hold.point)).dot(&hold.normal);
+            speed > resting && speed * horizon > hold.gap.max(ROUGH * patch.slop)
         };
-        let hit = parallel::gather(crowd.patches.len(), 4 * parallel::MEDIUM, |index, hit| {
+        let (members, now) = (&self.members, self.now);
+        let moments = parallel::gather(members.len(), 4 * parallel::MEDIUM, |index, moments| {
+            moments.push(members[index].flight.at(now))
+        });
+        let hit = parallel::gather(crowd.patches.len(), parallel::LIGHT, |index, hit| {
+            let patch = &crowd.patches[index];
+            let bouncy = patch.plain.is_none_or(|surface| surface.restitution > 0.0);
             hit.extend(
-                (!crowd.patches[index].holds.is_empty() && closing(self, index).next().is_some()).then_some(index),
+                (bouncy
+                    && patch
+                        .holds
+                        .iter()
+                        .any(|hold| closes(patch, hold, patch.members.map(|it| &moments[it as usize]))))
+                .then_some(patch),
             );
         });
         let known = self.outcome.impacts.len();
-for index in hit {
-            let (patch, holds) = (&crowd.patches[index], closing(self, index));
-            let members = self.pairs[patch.pair as usize].members;
+        for patch in hit {
+            let moments = self.meeting(patch.pair).moments;
+            let holds = patch.holds.iter().filter(|hold| closes(patch, hold, moments.each_ref()));
+            let members = patch.members;
             let (parties, slots) = match patch.slots {
                 [NONE, _] => (&members[1..], [NONE, 0]),
                 [_, NONE] => (&members[..1], [0, NONE]),
@@ -92,18 +111,28 @@ for index in hit {
             holds.for_each(|hold| self.add_point(patch.pair, slots, hold, self.surface(patch.pair, hold.pieces), 0.0));
             if self.collision.points.iter().any(|point| point.surface.restitution > 0.0) {
                 self.strike(parties, WORK_FOR_REBOUND)?;
-                self.log(patch.pair, 0..self.collision.points.len(), 0.0); } } Ok(self.outcome.impacts.len() > known)
+                self.log(patch.pair, 0..self.collision.points.len(), 0.0);
+            }
+        }
+        Ok(self.outcome.impacts.len() > known)
     }
 
-    /// Makes a row of each hold.
-    pub(super) fn list_rows(&self, crowd: &mut Crowd, row: impl Fn(&[Mover], u32, &Hold) -> Row + Sync) {
-        let Crowd { sources, patches, rows, movers, .. } = crowd;
+    /// Makes a row of each hold. `finish` is given one that has no velocity added to it.
+    pub(super) fn list_rows(&self, crowd: &mut Crowd, finish: impl Fn(&mut Row, &[Mover], &Patch, &Hold) + Sync) {
+        let Crowd { sources, patches, rows, movers, members, .. } = crowd;
+        let centres: Vec<Vec3> = members.iter().map(|&member| self.members[member as usize].state().centre).collect();
         sources.clear();
         for (number, patch) in (0..).zip(patches.iter()) {
             sources.extend((0..patch.holds.len() as u32).map(|hold| [number, hold]));
         }
         let make = |&[patch, hold]: &[u32; 2]| {
-            row(movers, patches[patch as usize].pair, &patches[patch as usize].holds[hold as usize])
+            let patch = &patches[patch as usize];
+            let hold = &patch.holds[hold as usize];
+            let arms =
+                patch.slots.map(|slot| centres.get(slot as usize).map_or(Vec3::zeros(), |centre| hold.point - centre));
+            let mut row = Row::new(movers, patch.slots, arms, hold.normal, &self.surface_at(patch, hold));
+            finish(&mut row, movers, patch, hold);
+            row
         };
         if sources.len() <= 4 * parallel::MEDIUM {
             rows.clear();
@@ -113,39 +142,48 @@ for index in hit {
         }
     }
 
-    /// Solves from the forces that the holds have, and leaves the new ones in them.
-    fn solve_crowd(&self, crowd: &mut Crowd, next: f64, horizon: f64, weight: f64) {
-        self.load_movers(crowd, next);
-        self.list_rows(crowd, |movers, pair, hold| {
-            let (surface, drive) = (self.surface(pair, hold.pieces), self.drive(pair, hold.point));
-            let mut row = self.row(movers, pair, hold, &surface);
-            row.add_velocity(drive[0] + hold.normal * (hold.gap.max(0.0) / horizon));
-            row.add_angular_velocity(drive[1]);
-            let slop = self.pairs[pair as usize].tolerance.slop;
-            if surface.static_friction > surface.friction
-                && row.velocity(movers).yz().norm()
-                    < ROUGH * slop / horizon + self.setting.store.gravity.norm() * horizon
-            {
-                row.friction = surface.static_friction;
-            }
-            row
-        });
-        for (row, &[patch, hold]) in crowd.rows.iter_mut().zip(&crowd.sources) {
-            let force = crowd.patches[patch as usize].holds[hold as usize].force;
-            if force.linear != Vec3::zeros() {
-                row.set_impulse(&mut crowd.movers, force * weight);
-            }
-        }
-        let slop = self.least_slop(crowd);
-        crowd.residual = solve_rows(crowd, Freedom::Both, slop / horizon).residual;
-        for (row, &[patch, hold]) in crowd.rows.iter().zip(&crowd.sources) {
-            crowd.patches[patch as usize].holds[hold as usize].force = row.impulse() * weight.recip();
-        }
+    #[inline]
+    fn surface_at(&self, patch: &Patch, hold: &Hold) -> Surface {
+        patch.plain.unwrap_or_else(|| self.surface(patch.pair, hold.pieces))
     }
 
-    pub(super) fn least_slop(&self, crowd: &Crowd) -> f64 {
-        let touching = crowd.patches.iter().filter(|patch| !patch.holds.is_empty());
-        touching.map(|patch| self.pairs[patch.pair as usize].tolerance.slop).fold(f64::INFINITY, f64::min)
+    /// Solves from the forces that the holds have, and leaves the new ones in them.
+    fn solve_crowd(&self, crowd: &mut Crowd, horizon: f64, weight: f64) {
+        let pulled = self.setting.store.gravity.norm() * horizon;
+        self.list_rows(crowd, |row, movers, patch, hold| {
+            if patch.plain.is_none() {
+                let drive = self.drive(patch.pair, hold.point);
+                row.add_velocity(drive[0]);
+                row.add_angular_velocity(drive[1]);
+            }
+            row.allow_closing(hold.gap.max(0.0) / horizon);
+            let holding = self.surface_at(patch, hold).static_friction;
+            if holding > row.friction && row.velocity(movers).yz().norm() < ROUGH * patch.slop / horizon + pulled {
+                row.friction = holding;
+            }
+            row.suggest(hold.force * weight);
+        });
+        crowd.split.apply(&mut crowd.movers, &mut crowd.rows);
+        let effort = solve_rows(crowd, Freedom::Both, crowd.least_slop() / horizon);
+        if *crate::group::TRACE {
+            eprintln!(
+                "DBG SOLVE patches {} rows {} sweeps {} res {:.1e}",
+                crowd.patches.len(),
+                crowd.rows.len(),
+                effort.work / crowd.rows.len().max(1),
+                effort.residual
+            );
+        }
+        crowd.residual = effort.residual;
+        let Crowd { patches, rows, sources, .. } = crowd;
+        parallel::chunks(patches, parallel::LIGHT / 2, |first, patches| {
+            let rows = &rows[sources.partition_point(|source| (source[0] as usize) < first)..];
+            patches
+                .iter_mut()
+                .flat_map(|patch| &mut patch.holds)
+                .zip(rows)
+                .for_each(|(hold, row)| hold.force = row.impulse() * weight.recip());
+        });
     }
 
     /// Gives the bodies the solved impulses, and books them.
@@ -159,38 +197,48 @@ for index in hit {
                     *total += impulse.shifted(row.arms[side]);
                     continue;
                 }
+                let patch = &crowd.patches[patch as usize];
                 let point = self.members[crowd.members[row.bodies[1 - side] as usize] as usize].state().centre
                     + row.arms[1 - side];
-                let drive = self.drive(crowd.patches[patch as usize].pair, point);
+                let drive = if patch.plain.is_some() { [Vec3::zeros(); 2] } else { self.drive(patch.pair, point) };
                 supplied += -impulse.shifted(point);
                 work_in -= row.impulse().linear.dot(&drive[0]) + row.impulse().angular.dot(&drive[1]);
             }
         }
         let share = self.affordable_share(crowd, &impulses, work_in, next, horizon);
-        let mut gained = 0.0;
-        for ((&member, impulse), mover) in crowd.members.iter().zip(impulses).zip(&mut crowd.movers) {
-            let it = &mut self.members[member as usize];
-            let (inertia, mut state) = (&it.flight.form.inertia, *it.state());
-            let mut halfway = state;
-            halfway.strike(inertia, impulse * (share / 2.0));
-            (mover.velocity, mover.angular_velocity) = (halfway.velocity, halfway.angular_velocity(inertia));
-            gained += share * (impulse.linear.dot(&mover.velocity) + impulse.angular.dot(&mover.angular_velocity));
-            state.strike(inertia, impulse * share);
-            it.pause(self.now, state);
-        }
-        for row in crowd.rows.iter().filter(|row| row.pressure() > 0.0) {
-            let (impulse, friction) = (row.impulse(), row.impulse().linear - row.normal() * row.pressure());
-            let turning = if impulse.angular == Vec3::zeros() {
-                0.0
-            } else {
-                impulse.angular.dot(&row.world_angular_velocity(&crowd.movers))
+        // The movers take the mean of the velocities before and after, through which the impulses do their work.
+        let (members, slots, now) = (&self.members, &crowd.members, self.now);
+        let gains = parallel::chunks(&mut crowd.movers, 4 * parallel::MEDIUM, |first, movers| {
+            let gain = |(mover, slot): (&mut Mover, usize)| {
+                let (it, impulse) = (&members[slots[slot] as usize], impulses[slot] * share);
+                let (mut halfway, inertia) = (*it.state(), &it.flight.form.inertia);
+                halfway.strike(inertia, impulse * 0.5);
+                (mover.velocity, mover.angular_velocity) = (halfway.velocity, halfway.angular_velocity(inertia));
+                impulse.linear.dot(&mover.velocity) + impulse.angular.dot(&mover.angular_velocity)
             };
-            crowd.rubbed -= share * (friction.dot(&row.world_velocity(&crowd.movers)) + turning);
-        }
+            movers.iter_mut().zip(first..).map(gain).sum::<f64>()
+        });
+        let gained: f64 = gains.into_iter().sum();
+        parallel::chunks(&mut self.members, 4 * parallel::MEDIUM, |_, members| {
+            for (it, impulse) in
+                members.iter_mut().filter_map(|it| impulses.get(it.slot as usize).map(|impulse| (it, impulse)))
+            {
+                let mut state = *it.state();
+                state.strike(&it.flight.form.inertia, *impulse * share);
+                it.flight.pause(now, state);
+            }
+        });
+        let rubs = parallel::chunks(&mut crowd.rows, parallel::LIGHT / 2, |_, rows| {
+            rows.iter().map(|row| row.friction_work(&crowd.movers)).sum::<f64>()
+        });
+        crowd.rubbed -= share * rubs.into_iter().sum::<f64>();
         crowd.loss += share * work_in - gained;
         self.outcome.tally.work_in += share * work_in;
         self.outcome.tally.supplied += supplied * share;
         if share < 1.0 {
+            if *crate::group::TRACE {
+                eprintln!("DBG SHARE {share}");
+            }
             crowd
                 .patches
                 .iter_mut()
@@ -225,16 +273,16 @@ for index in hit {
 pub(super) fn solve_rows(crowd: &mut Crowd, freedom: Freedom, unit: f64) -> Effort {
     let Crowd { movers, rows, split, .. } = crowd;
     let speed = movers.iter().map(|mover| mover.velocity.norm()).sum::<f64>() / movers.len() as f64;
-let tolerance = if freedom == Freedom::Normal { unit } else { unit.min(1e-4 * unit + 1e-3 * speed) };
+    let tolerance = if freedom == Freedom::Normal { unit } else { unit.min(1e-4 * unit + 1e-3 * speed) };
     if rows.is_empty() {
         return Effort::default();
     }
     if rows.len() <= FEW_ROWS {
- let effort = split.solve(movers, rows, freedom, tolerance, MOST_SWEEPS);
- let goal = Goal { tolerance: unit, disagreement: unit, work: WORK_FOR_FEW };
- return if effort.residual <= ROUGH * unit { effort } else { solver::solve(movers, rows, freedom, goal) };
-}
-let effort = split.solve(movers, rows, freedom, tolerance, SWEEPS);
+        let effort = split.solve(movers, rows, freedom, tolerance, 2 * MOST_SWEEPS);
+        let goal = Goal { tolerance: unit, disagreement: unit, work: WORK_FOR_FEW };
+        return if effort.residual <= ROUGH * unit { effort } else { solver::solve(movers, rows, freedom, goal) };
+    }
+    let effort = split.solve(movers, rows, freedom, tolerance, SWEEPS);
     if effort.residual <= ROUGH * unit {
         effort
     } else {

@@ -17,11 +17,11 @@ use crate::broad::sort_by_halves;
 use crate::group::{Group, NONE, Role, Stop};
 
 /// In a substep, a body falls from rest by at most this share of its thickness,
-const SAG: f64 = 2.5e-3;
+const SAG: f64 = 4e-3;
 /// and the slice has at most this many,
 const MOST_SUBSTEPS: f64 = 256.0;
 /// or, for the sake of speed and spin alone, this many,
-const MOST_FOR_SPEED: f64 = 6.0;
+const MOST_FOR_SPEED: f64 = 4.0;
 /// in each of which a typical body moves by this many radii.
 const TRAVEL: f64 = 0.25;
 /// Times that the guard may cut a substep short: this work over the number of bodies.
@@ -45,6 +45,16 @@ struct Crowd {
     rubbed: f64,
     /// The error that the last solve left, in m/s.
     residual: f64,
+}
+
+impl Crowd {
+    fn least_slop(&self) -> f64 {
+        self.patches
+            .iter()
+            .filter(|patch| !patch.holds.is_empty())
+            .map(|patch| patch.slop)
+            .fold(f64::INFINITY, f64::min)
+    }
 }
 
 impl Group<'_> {
@@ -112,19 +122,34 @@ impl Group<'_> {
             (0..).zip(&crowd.members).for_each(|(slot, &member)| self.members[member as usize].slot = slot);
             crowd.split = Split::new(crowd.members.len());
         }
-        let mut listed = vec![false; self.pairs.len()];
+        let (mut listed, sorted) = (vec![false; self.pairs.len()], crowd.patches.len());
         crowd.patches.iter().for_each(|patch| listed[patch.pair as usize] = true);
-        for (pair, it) in (0..).zip(&mut self.pairs).filter(|(pair, _)| !listed[*pair as usize]) {
-            if it.members.iter().any(|&member| self.members[member as usize].role == Role::Awake) {
-                crowd.patches.push(Patch::new(pair, std::mem::take(&mut it.holds)));
+        for pair in (0..self.pairs.len() as u32).filter(|&pair| !listed[pair as usize]) {
+            if self.members_of(pair).iter().any(|it| it.role == Role::Awake) {
+                crowd.patches.push(Patch::new(self, pair));
             }
         }
         crowd.known_pairs = self.pairs.len();
-        crowd.patches.iter_mut().for_each(|patch| patch.slots = self.members_of(patch.pair).map(|it| it.slot));
-        crowd.patches.sort_by_cached_key(|patch| {
+        let slots: Vec<u32> = self.members.iter().map(|it| it.slot).collect();
+        crowd.patches.iter_mut().for_each(|patch| patch.slots = patch.members.map(|member| slots[member as usize]));
+        let order = |patch: &Patch| {
             let [a, b] = patch.slots;
             (crowd.split.rank(patch.slots), a.min(b), a.max(b) != NONE, patch.pair)
-        });
+        };
+        let sorted = if woken { 0 } else { sorted };
+        let mut added = crowd.patches.split_off(sorted);
+        added.sort_by_cached_key(order);
+        if sorted == 0 {
+            crowd.patches = added;
+            return;
+        }
+        let mut known = std::mem::take(&mut crowd.patches).into_iter();
+        crowd.patches.reserve(sorted + added.len());
+        for patch in added {
+            let earlier = known.as_slice().partition_point(|it| order(it) < order(&patch));
+            crowd.patches.extend(known.by_ref().take(earlier).chain([patch]));
+        }
+        crowd.patches.extend(known);
     }
 
     /// Wakes every sleeping member that is held to one that has just woken.

@@ -6,7 +6,7 @@ use carom_geom::Vec3;
 
 use super::Crowd;
 use super::kick::solve_rows;
-use crate::group::{Group, NONE, Role, Stop};
+use crate::group::{Group, Holds, NONE, Role, Stop};
 use crate::tolerance;
 
 /// Overlaps up to this many slops are left alone: lifting a pile by its solver's error in every slice would pump it.
@@ -25,18 +25,18 @@ impl Group<'_> {
         let (mut depth, mut slops) = (0f64, 0f64);
         for patch in &crowd.patches {
             let deepest = patch.holds.iter().fold(0f64, |deepest, hold| deepest.max(-hold.gap));
-            (depth, slops) = (depth.max(deepest), slops.max(deepest / self.pairs[patch.pair as usize].tolerance.slop));
+            (depth, slops) = (depth.max(deepest), slops.max(deepest / patch.slop));
         }
         self.outcome.tally.max_penetration = self.outcome.tally.max_penetration.max(depth);
         if slops <= 2.0 * LEFT_ALONE {
             return Ok(());
         }
-        let slop = self.least_slop(crowd);
+        let slop = crowd.least_slop();
         let jammed = slops > tolerance::DEEPEST && crowd.residual * substep > tolerance::DRIFT * slop;
         crowd.movers = self.resting_movers(&crowd.members);
-        self.list_rows(crowd, |movers, pair, hold| {
-            let excess = -hold.gap - LEFT_ALONE * self.pairs[pair as usize].tolerance.slop;
-            self.overlap_row(movers, pair, hold, if excess > 0.0 { -RECOVERED * excess } else { hold.gap.max(0.0) })
+        self.list_rows(crowd, |row, _, patch, hold| {
+            let excess = -hold.gap - LEFT_ALONE * patch.slop;
+            row.allow_closing(if excess > 0.0 { -RECOVERED * excess } else { hold.gap.max(0.0) });
         });
         if solve_rows(crowd, Freedom::Normal, slop).residual < RECOVERED * depth / 2.0 {
             self.displace(&crowd.members, &crowd.movers);
@@ -75,7 +75,7 @@ impl Group<'_> {
         for mut patch in crowd.patches {
             let pair = &mut self.pairs[patch.pair as usize];
             patch.holds.retain(|hold| hold.force.linear != Vec3::zeros() || hold.gap <= pair.tolerance.slop);
-            pair.holds = patch.holds;
+            pair.holds = Holds::from_vec(patch.holds);
             let [a, b] = pair.members;
             if pair.holds.is_empty() {
                 continue;

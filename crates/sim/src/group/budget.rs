@@ -17,7 +17,7 @@ const WARY_SLICES: u8 = 32;
 /// A wary group has budgets this many times smaller.
 const THRIFT: usize = 16;
 /// With more wary bodies than this, a group falls back without trying.
-const THRONG: usize = 24;
+pub(crate) const THRONG: usize = 24;
 
 /// The cost of one review, of each contact in it, and of one sample in a search.
 pub(super) const REVIEW: usize = 25;
@@ -33,15 +33,12 @@ pub(super) struct Budget {
 
 impl Budget {
     /// `wariness` gives each awake body's count of wary slices, and `grouped` counts the bodies of all groups.
-pub(super) fn begin(&mut self, wariness: impl Iterator<Item = u8>, grouped: usize) -> Result<(), Stop> {
-        let (mut bodies, mut wary, mut least) = (0, 0, u8::MAX);
+    pub(super) fn begin(&mut self, wariness: impl Iterator<Item = u8>, grouped: usize) -> Result<(), Stop> {
+        let (mut bodies, mut wary, mut most) = (0, 0, 0);
         for slices in wariness {
-            bodies += 1;
-            if slices > 0 {
-                (wary, least) = (wary + 1, least.min(slices));
-            }
+            (bodies, wary, most) = (bodies + 1, wary + usize::from(slices > 0), most.max(slices));
         }
-        self.wary = if 2 * wary >= bodies { least } else { 0 };
+        self.wary = if 2 * wary >= bodies { most } else { 0 };
         let thrift = if self.wary > 0 { THRIFT } else { 1 };
         self.total = (TOTAL + TOTAL_PER_BODY * bodies) / thrift / thrift;
         self.tangle = (TANGLE * bodies / grouped.max(bodies) + TANGLE_PER_GROUP) / thrift;

@@ -135,7 +135,7 @@ impl Group<'_> {
         spots.clear();
         for near in &self.cluster.near {
             let (pair, smoothed, surface) = (near.pair, near.smoothed, self.surface(near.pair, near.ids));
-            for contact in near.points() {
+            for &contact in &near.points() {
                 let hold = near.hold(&contact, &self.pairs[pair as usize].holds);
                 spots.push(Spot {
                     pair,

@@ -100,7 +100,11 @@ impl Group<'_> {
     pub(crate) fn strike(&mut self, members: &[u32], work: usize) -> Result<impact::Outcome, Stop> {
         let parties = members.iter().map(|&member| &self.members[member as usize]);
         self.collision.parties.clear();
-        self.collision.parties.extend(parties.map(|it| Party { state: *it.state(), inertia: &it.flight.form.inertia, round: it.flight.form.round }));
+        self.collision.parties.extend(parties.map(|it| Party {
+            state: *it.state(),
+            inertia: &it.flight.form.inertia,
+            round: it.flight.form.round,
+        }));
         let outcome =
             self.collision.resolve(work, self.setting.checks).map_err(|breach| self.violation(members, breach))?;
 
@@ -126,7 +130,7 @@ impl Group<'_> {
                     angular_velocity: state.angular_velocity(inertia),
                 });
             }
-            it.pause(self.now, *state);
+            it.flight.pause(self.now, *state);
         }
         Ok(outcome)
     }

@@ -5,6 +5,8 @@ use carom_dynamics::{State, Surface, Wrench};
 use carom_geom::Vec3;
 use carom_geom::toi::Moving;
 
+use smallvec::SmallVec;
+
 use super::{End, Group, Outcome};
 use crate::broad::Ball;
 use crate::flight::Flight;
@@ -59,13 +61,6 @@ impl Member<'_> {
         gravity + self.load.linear * self.flight.form.inertia.inverse_mass()
     }
 
-    /// Puts it in `state` at `time`, with no path ahead. It keeps the acceleration that it had.
-    #[inline]
-    pub(crate) fn pause(&mut self, time: f64, state: State) {
-        let path = &self.flight.path;
-        self.flight = Flight::launch(self.flight.form, [time; 2], state, path.acceleration, path.torque);
-    }
-
     /// Moves it along its path to `time`, and books what gravity and its load did meanwhile.
     #[inline]
     pub(crate) fn advance(&mut self, time: f64, gravity: Vec3, tally: &mut Tally) {
@@ -82,7 +77,7 @@ impl Member<'_> {
             tally.work_in +=
                 self.load.linear.dot(&path.travel(time).0) + self.load.angular.dot(&path.swept_turn(inertia, time));
         }
-        self.pause(time, state);
+        self.flight.pause(time, state);
     }
 
     /// Puts it to sleep where it is.
@@ -93,6 +88,9 @@ impl Member<'_> {
     }
 }
 
+/// Most pairs that touch do so at one point.
+pub(crate) type Holds = SmallVec<[Hold; 1]>;
+
 /// Two bodies that are near each other.
 pub(crate) struct Pair {
     /// In the order that they were added to the world.
@@ -100,9 +98,9 @@ pub(crate) struct Pair {
     /// The next pair of each.
     next: [u32; 2],
     pub tolerance: Tolerance,
-    pub holds: Vec<Hold>,
+    pub holds: Holds,
     /// Where each hold's force acts on each body. Empty once their work has been booked.
-    pub(super) arms: Vec<[Vec3; 2]>,
+    pub(super) arms: SmallVec<[[Vec3; 2]; 1]>,
     /// Counts its predictions, to tell stale events.
     pub(super) version: u32,
     /// The last pass that saw it.
@@ -181,7 +179,7 @@ impl<'a> Group<'a> {
             next: [a.first_pair, b.first_pair],
             tolerance: Tolerance::of(a.flight.form, b.flight.form, distance),
             holds: kept.map(|hold| hold.1).collect(),
-            arms: Vec::new(),
+            arms: SmallVec::new(),
             version: 0,
             seen: 0,
             hits: (0, 0.0),
@@ -225,7 +223,7 @@ impl<'a> Group<'a> {
         let it = &mut self.members[member as usize];
         let known = std::mem::replace(&mut it.owned, true);
         it.role = Role::Awake;
-        it.pause(self.now, *it.state());
+        it.flight.pause(self.now, *it.state());
         if !known {
             self.stray(member);
         }
@@ -288,14 +286,14 @@ impl<'a> Group<'a> {
     }
 
     pub(super) fn unload(&mut self, crowded: u8) -> Outcome {
-        let mut bodies = Vec::with_capacity(self.members.iter().filter(|it| it.owned).count());
+        let mut bodies = SmallVec::with_capacity(self.members.iter().filter(|it| it.owned).count());
         for member in 0..self.members.len() as u32 {
             let it = &self.members[member as usize];
             if !it.owned {
                 continue;
             }
             let (body, state, role, loaded) = (it.body, *it.state(), it.role, it.load != Wrench::default());
-            let (mut holds, mut held) = (Vec::new(), false);
+            let (mut holds, mut held) = (SmallVec::<[_; 1]>::new(), false);
             self.for_pairs_of(member, |group, pair, other| {
                 let (pair, other) = (&group.pairs[pair as usize], &group.members[other as usize]);
                 held |= !pair.holds.is_empty();
@@ -309,13 +307,7 @@ impl<'a> Group<'a> {
                 _ if held || loaded => Mode::Busy,
                 _ => Mode::Free,
             };
-            bodies.push(End {
-                body,
-                state,
-                mode,
-                crowded: if mode == Mode::Busy { crowded } else { crowded.min(1) },
-                holds,
-            });
+            bodies.push(End { body, state, mode, crowded, holds });
         }
         let strays = self.strays.iter().map(|&member| &self.members[member as usize]).map(|it| (it.body, it.reach));
         Outcome { bodies, strays: strays.collect(), ..std::mem::take(&mut self.outcome) }

@@ -34,10 +34,12 @@ impl Group<'_> {
     pub(super) fn find_forces(&mut self, island: &mut Island) -> Result<f64, Stop> {
         let mut substep = self.longest_substep(island);
         let (mut solved, mut solves, mut slip_cut) = (false, 0, false);
-        let widest = self.widest_turn(island); self.total_forces(island); for attempt in 0.. {
+        let widest = self.widest_turn(island);
+        self.total_forces(island);
+        for attempt in 0.. {
             let (turn, moved) = self.place_midway(island, substep);
             if turn > widest && solves < SOLVES && attempt < 8 * SOLVES {
- (substep, solved) = (substep * (0.9 * widest / turn).max(0.2), false);
+                (substep, solved) = (substep * (0.9 * widest / turn).max(0.2), false);
                 continue;
             }
             if solved && (moved < SETTLED || solves >= SOLVES) {
@@ -59,13 +61,13 @@ impl Group<'_> {
     }
 
     /// A corner at radius r that turns by θ drifts by r θ³/24, which must stay well within the slop.
-fn widest_turn(&self, island: &Island) -> f64 {
- let forms = island.members.iter().map(|&member| self.members[member as usize].flight.form);
- let slenderness = forms.fold(1f64, |most, form| most.max(form.radius / form.thickness));
- if slenderness == 1.0 { tolerance::TURN } else { tolerance::TURN / libm::cbrt(slenderness.min(1e3)) }
-}
+    fn widest_turn(&self, island: &Island) -> f64 {
+        let forms = island.members.iter().map(|&member| self.members[member as usize].flight.form);
+        let slenderness = forms.fold(1f64, |most, form| most.max(form.radius / form.thickness));
+        if slenderness == 1.0 { tolerance::TURN } else { tolerance::TURN / libm::cbrt(slenderness.min(1e3)) }
+    }
 
-fn longest_substep(&self, island: &Island) -> f64 {
+    fn longest_substep(&self, island: &Island) -> f64 {
         let mut rate = 0f64;
         for member in island.bonds.iter().flat_map(|bond| self.members_of(bond.spot.pair)) {
             let flight = &member.flight;
@@ -112,8 +114,8 @@ fn longest_substep(&self, island: &Island) -> f64 {
                     * state.orientation;
             }
             island.movers.push(Mover::new(&state, &form.inertia));
-state.spin += (force.angular + it.load.angular) * (substep / 2.0);
-island.moments.push(moment_of(form, &state));
+            state.spin += (force.angular + it.load.angular) * (substep / 2.0);
+            island.moments.push(moment_of(form, &state));
         }
         let (mut turn, mut moved) = (0f64, 0f64);
         for bond in &mut island.bonds {
@@ -124,19 +126,30 @@ island.moments.push(moment_of(form, &state));
             let (first, mut midway) = (&bond.spot.contact, bond.anchor.at(&a.frame, &b.frame));
             let arms = [midway.point_a - a.centre, midway.point_b - b.centre];
             // Where edges are nearly parallel a contact can jump, but it cannot turn faster than the bodies move.
-let spin = (a.angular_velocity.norm() + b.angular_velocity.norm()) * substep / 2.0;
-// Flush faces keep their one normal. Each point's own differs by the faces' tilt, which would feed on itself.
-if spin < FLUSH && (midway.normal - first.normal).amax() < FLUSH && !members.iter().any(|it| it.flight.form.round) { midway.normal = first.normal; }
-let size = tolerance::size(members[0].flight.form, members[1].flight.form);
-let swing = spin + (b.velocity - a.velocity).norm() * substep / size + (self.setting.store.gravity.amax() * substep * substep / size);
-turn = turn.max((midway.normal - first.normal).norm_squared().min(swing * swing));
-moved = moved.max((midway.normal - bond.midway.normal).norm_squared());
-for (side, point) in [first.point_a, first.point_b].into_iter().enumerate().filter(|it| members[it.0].role != Role::Fixed) {
- let scale = members[side].flight.form.radius.powi(-2);
- turn = turn.max(((arms[side] - (point - members[side].state().centre)).norm_squared() * scale).min(spin * spin));
- moved = moved.max((arms[side] - bond.arms[side]).norm_squared() * scale);
-}
-(bond.midway, bond.arms) = (midway, arms);
+            let spin = (a.angular_velocity.norm() + b.angular_velocity.norm()) * substep / 2.0;
+            // Flush faces keep their one normal. Each point's own differs by the faces' tilt, which would feed on itself.
+            if spin < FLUSH
+                && (midway.normal - first.normal).amax() < FLUSH
+                && !members.iter().any(|it| it.flight.form.round)
+            {
+                midway.normal = first.normal;
+            }
+            let size = tolerance::size(members[0].flight.form, members[1].flight.form);
+            let swing = spin
+                + (b.velocity - a.velocity).norm() * substep / size
+                + (self.setting.store.gravity.amax() * substep * substep / size);
+            turn = turn.max((midway.normal - first.normal).norm_squared().min(swing * swing));
+            moved = moved.max((midway.normal - bond.midway.normal).norm_squared());
+            for (side, point) in
+                [first.point_a, first.point_b].into_iter().enumerate().filter(|it| members[it.0].role != Role::Fixed)
+            {
+                let scale = members[side].flight.form.radius.powi(-2);
+                turn = turn.max(
+                    ((arms[side] - (point - members[side].state().centre)).norm_squared() * scale).min(spin * spin),
+                );
+                moved = moved.max((arms[side] - bond.arms[side]).norm_squared() * scale);
+            }
+            (bond.midway, bond.arms) = (midway, arms);
         }
         (2.0 * turn.sqrt(), moved.sqrt())
     }
@@ -160,9 +173,9 @@ for (side, point) in [first.point_a, first.point_b].into_iter().enumerate().filt
         let slip = bond.velocity - bond.spot.contact.normal * parting;
         // Holding the gap exactly would mirror a leftover speed for ever, so a slight one is brought to zero instead.
         let slop = self.pairs[bond.spot.pair as usize].tolerance.slop;
-let slight = parting.abs() * self.setting.length <= 2.0 * CREEP * slop;
-let closing = 2.0 * (bond.spot.hold.gap - HOVER * slop).max(0.0) / substep - if slight { parting } else { 0.0 };
-row.add_velocity(added - (slip - normal * slip.dot(&normal)) + normal * closing);
+        let slight = parting.abs() * self.setting.length <= 2.0 * CREEP * slop;
+        let closing = 2.0 * (bond.spot.hold.gap - HOVER * slop).max(0.0) / substep - if slight { parting } else { 0.0 };
+        row.add_velocity(added - (slip - normal * slip.dot(&normal)) + normal * closing);
         row
     }
 
@@ -172,13 +185,15 @@ row.add_velocity(added - (slip - normal * slip.dot(&normal)) + normal * closing)
         island.rows.extend(island.bonds.iter().map(|bond| self.midway_row(&island.movers, bond, substep)));
         let (mut pulled, mut speed, mut slop, mut calm) = (0f64, 0f64, f64::INFINITY, true);
         let mut turn = 0f64;
-for (&member, mover) in island.members.iter().zip(&mut island.movers) {
+        for (&member, mover) in island.members.iter().zip(&mut island.movers) {
             let it = &self.members[member as usize];
             let falling = it.falling(self.setting.store.gravity);
             pulled = pulled.max(falling.amax() * substep);
             speed = speed.max(mover.velocity.amax() + mover.angular_velocity.amax() * it.flight.form.radius);
             calm = calm && self.is_calm(it, 1e-2);
-if !it.flight.form.round { turn = turn.max(mover.angular_velocity.norm() * substep); }
+            if !it.flight.form.round {
+                turn = turn.max(mover.angular_velocity.norm() * substep);
+            }
             mover
                 .strike(Wrench { linear: falling * it.flight.form.inertia.mass(), angular: it.load.angular } * substep);
         }

@@ -13,11 +13,13 @@ mod separate;
 mod support;
 
 use budget::Budget;
+pub(crate) use budget::THRONG;
 use carom_dynamics::State;
 use carom_dynamics::impact::Collision;
 use cluster::Cluster;
-pub(crate) use member::{Member, NONE, Pair, Role};
+pub(crate) use member::{Holds, Member, NONE, Pair, Role};
 use predict::{Event, Queue};
+use smallvec::SmallVec;
 use support::Island;
 
 use crate::broad::{Ball, Broad};
@@ -33,7 +35,8 @@ pub(crate) struct Setting<'a> {
     /// Of the slice. A group's times run from zero to this.
     pub length: f64,
     /// How many bodies are in groups.
-pub grouped: usize, pub checks: bool,
+    pub grouped: usize,
+    pub checks: bool,
     pub tracing: bool,
     /// Overlaps at time zero are the user's, not the engine's.
     pub newcomers: bool,
@@ -46,13 +49,13 @@ pub(crate) struct End {
     pub state: State,
     pub mode: Mode,
     pub crowded: u8,
-    pub holds: Vec<(u32, Hold)>,
+    pub holds: SmallVec<[(u32, Hold); 1]>,
 }
 
 /// What a group did. Nothing is written to the world until no group is found to have met another.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outcome {
-    pub bodies: Vec<End>,
+    pub bodies: SmallVec<[End; 1]>,
     /// Bodies that woke or left their reach, each with a ball that held it throughout.
     pub strays: Vec<(u32, Ball)>,
     pub tally: Tally,
@@ -113,8 +116,10 @@ impl<'a> Group<'a> {
         self.load(bodies, near);
         let (mut result, mut crowded) = (self.resolve_one_by_one(), 0);
         if matches!(result, Err(Stop::Crowded)) {
-            if *TRACE { eprintln!("DBG FALLBACK t={} members {}", self.time(), self.members.len()); }
-self.outcome.tally.fallbacks += 1;
+            if *TRACE {
+                eprintln!("DBG FALLBACK t={} members {}", self.time(), self.members.len());
+            }
+            self.outcome.tally.fallbacks += 1;
             self.outcome.tally.approximate = true;
             self.advance_all(self.now);
             (result, crowded) = (self.resolve_together(), self.budget.respite());
@@ -131,7 +136,9 @@ self.outcome.tally.fallbacks += 1;
             self.members
                 .iter()
                 .filter(|it| it.role == Role::Awake)
-                .map(|it| self.setting.store.crowded[it.body as usize]), self.setting.grouped)?;
+                .map(|it| self.setting.store.crowded[it.body as usize]),
+            self.setting.grouped,
+        )?;
         self.open()?;
         while let Some((time, event)) = self.next_event() {
             self.now = time;
@@ -166,9 +173,38 @@ self.outcome.tally.fallbacks += 1;
         self.collide()?;
         self.support()?;
         self.predict_cluster();
-if *TRACE { eprintln!("DBG t={:.9} {:?} end {:.3e} {}", self.time(), self.cluster.members.iter().take(4).map(|&m| self.name_of(m)).collect::<Vec<_>>(), self.cluster.members.first().map_or(0.0, |&m| self.members[m as usize].flight.path.end - self.now),
- self.cluster.spots.iter().take(12).map(|s| format!("[{} {:?} #{:x} g{:.1e} u{:.1e} r{:.0e} n({:.5} {:.5} {:.5}){}{}]", self.name_of(self.pairs[s.pair as usize].members[0]), s.hold.pieces, s.hold.feature, s.hold.gap, self.meeting(s.pair).parting_speed(&s.hold), s.rest_speed, s.hold.normal.x, s.hold.normal.y, s.hold.normal.z, if s.smoothed {" S"} else {""}, self.pairs[s.pair as usize].holds.iter().find(|h| h.pieces==s.hold.pieces && h.feature==s.hold.feature).map_or(String::new(), |h| format!(" F{:.1e}", h.force.linear.norm())))).collect::<String>()); }
-Ok(())
+        if *TRACE {
+            eprintln!(
+                "DBG t={:.9} {:?} end {:.3e} {}",
+                self.time(),
+                self.cluster.members.iter().take(4).map(|&m| self.name_of(m)).collect::<Vec<_>>(),
+                self.cluster.members.first().map_or(0.0, |&m| self.members[m as usize].flight.path.end - self.now),
+                self.cluster
+                    .spots
+                    .iter()
+                    .take(12)
+                    .map(|s| format!(
+                        "[{} {:?} #{:x} g{:.1e} u{:.1e} r{:.0e} n({:.5} {:.5} {:.5}){}{}]",
+                        self.name_of(self.pairs[s.pair as usize].members[0]),
+                        s.hold.pieces,
+                        s.hold.feature,
+                        s.hold.gap,
+                        self.meeting(s.pair).parting_speed(&s.hold),
+                        s.rest_speed,
+                        s.hold.normal.x,
+                        s.hold.normal.y,
+                        s.hold.normal.z,
+                        if s.smoothed { " S" } else { "" },
+                        self.pairs[s.pair as usize]
+                            .holds
+                            .iter()
+                            .find(|h| h.pieces == s.hold.pieces && h.feature == s.hold.feature)
+                            .map_or(String::new(), |h| format!(" F{:.1e}", h.force.linear.norm()))
+                    ))
+                    .collect::<String>()
+            );
+        }
+        Ok(())
     }
 
     /// The world's time.

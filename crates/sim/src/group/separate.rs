@@ -4,8 +4,8 @@ use carom_dynamics::solver::{self, Freedom, Goal, Mover, Row};
 use carom_dynamics::{State, Surface};
 use carom_geom::{Vec3, rotation};
 
+use super::cluster::Spot;
 use super::{Group, Stop, budget};
-use crate::store::Hold;
 use crate::tolerance;
 
 /// The most that a body moves in one round, in thicknesses, and turns, in radians, so that it crosses no wall.
@@ -39,8 +39,7 @@ impl Group<'_> {
     fn push_apart(&mut self, depth: f64, added: bool) -> bool {
         let members = std::mem::take(&mut self.cluster.members);
         let mut movers = self.resting_movers(&members);
-        let row = |spot: &super::cluster::Spot| self.overlap_row(&movers, spot.pair, &spot.hold, spot.hold.gap);
-        let mut rows: Vec<Row> = self.cluster.spots.iter().map(row).collect();
+        let mut rows: Vec<Row> = self.cluster.spots.iter().map(|spot| self.overlap_row(&movers, spot)).collect();
         let work = if added { budget::FOR_REST } else { self.budget.allowance() };
         let goal = Goal { tolerance: 1e-6 * depth, disagreement: 0.0, work };
         let effort = solver::solve(&mut movers, &mut rows, Freedom::Normal, goal);
@@ -62,24 +61,12 @@ impl Group<'_> {
         members.iter().map(resting).collect()
     }
 
-    /// A row for a contact of members that have slots, with no velocity added to it.
-    #[inline]
-    pub(crate) fn row(&self, movers: &[Mover], pair: u32, hold: &Hold, surface: &Surface) -> Row {
-        let members = self.members_of(pair);
-        Row::new(
-            movers,
-            members.map(|it| it.slot),
-            members.map(|it| hold.point - it.state().centre),
-            hold.normal,
-            surface,
-        )
-    }
-
-    /// A row that lets a contact close by `room`, or opens it if that is negative.
-    #[inline]
-    pub(crate) fn overlap_row(&self, movers: &[Mover], pair: u32, hold: &Hold, room: f64) -> Row {
-        let mut row = self.row(movers, pair, hold, &Surface::default());
-        row.add_velocity(hold.normal * room);
+    /// A row that lets a contact close by its gap, or opens it if that is negative.
+    fn overlap_row(&self, movers: &[Mover], Spot { pair, hold, .. }: &Spot) -> Row {
+        let members = self.members_of(*pair);
+        let arms = members.map(|it| hold.point - it.state().centre);
+        let mut row = Row::new(movers, members.map(|it| it.slot), arms, hold.normal, &Surface::default());
+        row.allow_closing(hold.gap);
         row
     }
 
@@ -96,7 +83,7 @@ impl Group<'_> {
             let mut state = State { centre, orientation: turn * it.state().orientation, ..*it.state() };
             // The spin turns with the body, which keeps its energy.
             state.spin = if it.flight.form.inertia.is_isotropic() { state.spin } else { turn * state.spin };
-            it.pause(self.now, state);
+            it.flight.pause(self.now, state);
             let ball = it.flight.sweep(self.now);
             self.reach_for(member, &ball);
         }

@@ -6,13 +6,15 @@ use carom_geom::toi::time_to_meet;
 
 use super::parallel;
 use crate::StepError;
-use crate::broad::Broad;
-use crate::group::{Group, Outcome, Setting};
+use crate::broad::{Ball, Broad};
+use crate::group::{Group, Outcome, Setting, THRONG};
 use crate::store::{Mode, Store};
 use crate::tolerance;
 use crate::touch::deepest_touch;
 
 const NONE: u32 = u32::MAX;
+/// A throw is this many times the travel of a pile's fastest body.
+const THROW: f64 = 1.2;
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -44,10 +46,17 @@ impl Grouping {
         self.reset(store.len());
         let near = parallel::gather(broad.pairs.len(), parallel::LIGHT, |index, near| {
             let [a, b] = broad.pairs[index];
-            let [awake, other] = if store.modes[a as usize].is_awake() { [a, b] } else { [b, a] };
-            if store.modes[awake as usize].is_awake() && broad.is_near(store, other, &broad.reach[awake as usize]) {
-                let overlapping = newcomers && deepest_touch(store, [a, b], true).is_some();
-                near.push((awake, other, overlapping, overlapping || may_collide(store, [a, b], length)));
+            let modes = [store.modes[a as usize], store.modes[b as usize]];
+            let ([awake, other], other_mode) =
+                if modes[0].is_awake() { ([a, b], modes[1]) } else { ([b, a], modes[0]) };
+            let reach = &broad.reach[awake as usize];
+            let is_near = if other_mode.is_dynamic() {
+                reach.meets(&broad.reach[other as usize])
+            } else {
+                broad.is_near(store, other, reach)
+            };
+            if is_near && store.modes[awake as usize].is_awake() {
+                near.push(appraise(store, [awake, other], length, newcomers));
             }
         });
         let mut seeds = parallel::gather(store.len(), 16 * parallel::LIGHT, |body, seeds| {
@@ -64,6 +73,57 @@ impl Grouping {
                 seeds.push(awake);
             }
         }
+        self.gather_around(store, &seeds);
+        self.widen_throngs(store, broad, length);
+    }
+
+    /// A pile throws bodies at its surroundings in nearly every slice. To spare running it twice, it takes in from
+    /// the start whatever is within a throw.
+    fn widen_throngs(&mut self, store: &Store, broad: &Broad, length: f64) {
+        let (mut seeds, mut zones) = (Vec::new(), Vec::new());
+        for (number, entry) in (0u32..).zip(&self.groups).filter(|(_, entry)| entry.members.len() > THRONG) {
+            let wary = || {
+                self.members[entry.members.clone()]
+                    .iter()
+                    .map(|&body| body as usize)
+                    .filter(|&body| store.crowded[body] > 0)
+            };
+            if wary().count() > THRONG {
+                let throw = THROW * length * wary().map(|body| store.states[body].velocity.norm()).fold(0.0, f64::max);
+                zones.extend(
+                    wary()
+                        .map(|body| broad.reach[body])
+                        .reduce(|all, ball| all.merged(&ball))
+                        .map(|ball| (number, ball, throw)),
+                );
+            }
+        }
+        if zones.is_empty() {
+            return;
+        }
+        let links = parallel::gather(store.len(), 4 * parallel::MEDIUM, |body, links| {
+            for (number, zone, throw) in
+                zones.iter().filter(|zone| store.modes[body].is_awake() && self.owners[body] != zone.0)
+            {
+                let (ball, mut nearest) =
+                    (Ball { radius: broad.reach[body].radius + throw, ..broad.reach[body] }, NONE);
+                if ball.meets(zone) {
+                    broad.near(store, &ball, |other| {
+                        if self.owners[other as usize] == *number && store.crowded[other as usize] > 0 {
+                            nearest = nearest.min(other);
+                        }
+                    });
+                }
+                links.extend((nearest != NONE).then_some((body as u32, nearest)));
+            }
+        });
+        for (body, member) in links {
+            self.link(store, body, member);
+            seeds.push(member);
+        }
+        // Groups that have not run yet must stay pending, so all are formed anew.
+        seeds.extend(self.groups.drain(..).map(|entry| self.members[entry.members.start]));
+        self.members.drain(..).for_each(|body| self.owners[body as usize] = NONE);
         self.gather_around(store, &seeds);
     }
 
@@ -127,9 +187,11 @@ impl Grouping {
         }
     }
 
-    pub(super) fn bodies(&self) -> usize { self.members.len() }
+    pub(super) fn bodies(&self) -> usize {
+        self.members.len()
+    }
 
-pub(super) fn has_pending(&self) -> bool {
+    pub(super) fn has_pending(&self) -> bool {
         self.pending < self.groups.len()
     }
 
@@ -141,6 +203,9 @@ pub(super) fn has_pending(&self) -> bool {
     pub(super) fn run_pending(&mut self, setting: &Setting) {
         let Self { first_links, links, members, groups, pending, .. } = self;
         let (groups, bodies) = (&mut groups[*pending..], members.len());
+        if *crate::group::TRACE {
+            eprintln!("DBG ROUND groups {} largest {:?}", groups.len(), groups.iter().map(|g| g.members.len()).max());
+        }
         let chunk = if bodies < 4 * parallel::HEAVY { bodies } else { groups.len().div_ceil(32) };
         parallel::chunks(groups, chunk, |_, groups| {
             let mut group = Group::new(setting);
@@ -188,13 +253,29 @@ pub(super) fn has_pending(&self) -> bool {
         self.gather_around(store, &seeds);
     }
 
-    /// The outcomes, ordered by their first bodies, or the first failure.
-    pub(super) fn finish(&mut self) -> Result<Vec<Outcome>, StepError> {
-        self.groups.retain(|entry| entry.outcome.is_some());
-        self.groups.sort_by_cached_key(|entry| self.members[entry.members.start]);
-        let outcomes = self.groups.drain(..).filter_map(|entry| entry.outcome);
-        outcomes.map(|mut outcome| outcome.failure.take().map_or(Ok(outcome), |failure| Err(*failure))).collect()
+    /// Ordered by their first bodies.
+    pub(super) fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        let standing = (0u32..).zip(&self.groups).filter(|(_, entry)| entry.outcome.is_some());
+        let mut order: Vec<_> = standing.map(|(number, entry)| (self.members[entry.members.start], number)).collect();
+        order.sort_unstable();
+        order.into_iter().filter_map(|(_, number)| self.groups[number as usize].outcome.as_ref())
     }
+
+    pub(super) fn first_failure(&self) -> Option<StepError> {
+        let failures = self
+            .groups
+            .iter()
+            .filter_map(|entry| Some((self.members[entry.members.start], entry.outcome.as_ref()?.failure.as_deref()?)));
+        failures.min_by_key(|failure| failure.0).map(|failure| failure.1.clone())
+    }
+}
+
+/// A near pair; whether it overlaps from being added so; and whether it needs a group.
+#[inline(never)]
+fn appraise(store: &Store, [awake, other]: [u32; 2], length: f64, newcomers: bool) -> (u32, u32, bool, bool) {
+    let pair = [awake.min(other), awake.max(other)];
+    let overlapping = newcomers && deepest_touch(store, pair, true).is_some();
+    (awake, other, overlapping, overlapping || may_collide(store, pair, length))
 }
 
 /// False only for two free bodies whose bounding balls are sure to miss.

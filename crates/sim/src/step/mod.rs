@@ -9,7 +9,7 @@ use carom_geom::Vec3;
 use grouping::Grouping;
 
 use crate::broad::Broad;
-use crate::group::{Outcome, Setting};
+use crate::group::Setting;
 use crate::ledger::impulse_along;
 use crate::store::Mode;
 use crate::{StepError, World};
@@ -43,9 +43,9 @@ impl World {
             let left = self.dt() - self.store.clock.into_step;
             let length = self.plan_slice(left)?;
             self.find_groups(length);
-            let outcomes = self.run_groups(length)?;
+            self.run_groups(length)?;
             self.fly_loners(length);
-            self.commit(outcomes);
+            self.commit();
             self.drive_kinematic_bodies(length, length == left);
             if length == left {
                 self.store.loads.clear();
@@ -60,17 +60,24 @@ impl World {
     }
 
     /// Runs the groups side by side. Any that turn out to have met each other are merged and run again.
-    fn run_groups(&mut self, length: f64) -> Result<Vec<Outcome>, StepError> {
+    fn run_groups(&mut self, length: f64) -> Result<(), StepError> {
         let Workspace { broad, grouping } = &mut self.workspace;
         let grouped = grouping.bodies();
-while grouping.has_pending() {
+        while grouping.has_pending() {
             let checks = self.checks || cfg!(debug_assertions);
-            let setting =
-                Setting { store: &self.store, broad, length, grouped, checks, tracing: self.tracing, newcomers: self.newcomers };
+            let setting = Setting {
+                store: &self.store,
+                broad,
+                length,
+                grouped,
+                checks,
+                tracing: self.tracing,
+                newcomers: self.newcomers,
+            };
             grouping.run_pending(&setting);
             grouping.merge_those_that_met(&mut self.store, broad);
         }
-        grouping.finish()
+        grouping.first_failure().map_or(Ok(()), Err)
     }
 
     /// Moves the awake bodies that were in no group.
@@ -94,16 +101,18 @@ while grouping.has_pending() {
         supplied.into_iter().for_each(|supplied| self.tally.supplied += supplied);
     }
 
-    fn commit(&mut self, outcomes: Vec<Outcome>) {
+    fn commit(&mut self) {
         let (first_impact, first_waypoint) = (self.impacts.len(), self.waypoints.len());
-        for outcome in outcomes {
+        for outcome in self.workspace.grouping.outcomes() {
             self.tally += outcome.tally;
-            self.impacts.extend(outcome.impacts);
-            self.waypoints.extend(outcome.waypoints);
-            for end in outcome.bodies {
+            self.impacts.extend_from_slice(&outcome.impacts);
+            self.waypoints.extend_from_slice(&outcome.waypoints);
+            for end in &outcome.bodies {
                 let (store, body) = (&mut self.store, end.body as usize);
                 (store.states[body], store.modes[body]) = (end.state, end.mode);
-                (store.crowded[body], store.holds[body]) = (end.crowded, end.holds);
+                store.crowded[body] = end.crowded;
+                store.holds[body].clear();
+                store.holds[body].extend_from_slice(&end.holds);
                 if end.mode == Mode::Asleep {
                     self.workspace.broad.put_to_sleep(store, end.body);
                 }

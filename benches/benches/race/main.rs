@@ -1,0 +1,52 @@
+//! Carom against Rapier, in turn and on two threads: `race [WORKLOAD...] [SCALE]`. Prints a Markdown table.
+
+mod peer;
+
+use std::time::Instant;
+
+use carom::{Body, Motion, World};
+use carom_benches::{NAMES, workload};
+
+fn seconds(steps: u32, mut step: impl FnMut()) -> f64 {
+    let start = Instant::now();
+    (0..steps).for_each(|_| step());
+    start.elapsed().as_secs_f64()
+}
+
+/// The deepest overlap in metres, and the share of the first energy that is left.
+fn accuracy(world: &World, first_energy: f64) -> String {
+    let is_dynamic = |id| world.body(id).is_some_and(|body| body.motion() == Motion::Dynamic);
+    let contacts = world.contacts().into_iter().filter(|it| is_dynamic(it.a) || is_dynamic(it.b));
+    format!("{:.0e} | {:.4}", contacts.fold(0.0, |deepest, it| it.depth.max(deepest)), world.energy().current / first_energy)
+}
+
+/// Rapier's last state as a world, so that both engines are measured by the same code.
+fn as_world(start: &World, peer: &peer::Peer) -> World {
+    let mut world = World::builder().gravity(start.gravity()).build().expect("valid settings");
+    for (index, body) in start.bodies().enumerate() {
+        let described = Body::new(body.shape().clone()).motion(body.motion());
+        let described = match body.motion() {
+            Motion::Dynamic => peer.place(index, described.mass(body.mass())),
+            _ => described.position(body.position()).orientation(body.orientation()),
+        };
+        world.add(described).expect("a finite state");
+    }
+    world
+}
+
+fn main() {
+    rayon::ThreadPoolBuilder::new().num_threads(2).build_global().expect("two threads");
+    let arguments: Vec<String> = std::env::args().collect();
+    let scale = arguments.iter().find_map(|word| word.parse().ok()).unwrap_or(1.0);
+    let chosen: Vec<&str> = NAMES.into_iter().filter(|name| arguments.iter().any(|word| word == name)).collect();
+    println!("| workload | Carom, s | Rapier, s | speed-up | Carom's overlap, m | energy left | Rapier's overlap, m | energy left |");
+    println!("|{}", " --- |".repeat(8));
+    for name in if chosen.is_empty() { NAMES.to_vec() } else { chosen } {
+        let (start, steps) = workload(name, scale).expect("a known workload");
+        let (mut world, mut peer, energy) = (start.clone(), peer::Peer::new(&start), start.energy().current);
+        let ours = seconds(steps, || world.step().expect("a step"));
+        let theirs = seconds(steps, || peer.step());
+        let (our_result, their_result) = (accuracy(&world, energy), accuracy(&as_world(&start, &peer), energy));
+        println!("| {name} | {ours:.2} | {theirs:.2} | {:.1}× | {our_result} | {their_result} |", theirs / ours);
+    }
+}

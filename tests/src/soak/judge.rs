@@ -1,0 +1,114 @@
+//! Running one scene and holding it to the laws.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
+
+use carom::Scene;
+use carom_geom::Vec3;
+use carom_sim::{Motion, StepError, World};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use serde_json::Value;
+
+use super::overlap::Twins;
+use super::symmetry;
+use crate::difference::first_difference;
+
+static OTHER_POOL: LazyLock<ThreadPool> = LazyLock::new(|| ThreadPoolBuilder::new().num_threads(3).build().expect("threads"));
+
+/// How a run that kept the laws went.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Record {
+    pub impacts: u64,
+    pub exact: bool,
+    pub fell_back: bool,
+    /// It ended in the error for a kinematic body that leaves another no room.
+    pub crushed: bool,
+    /// The greatest `numerical`, as a share of the energy in play.
+    pub numerical: f64,
+}
+
+/// What is allowed, by what the run has used so far: shares of the energy and momentum in play, and of a thickness.
+struct Allowance {
+    energy: f64,
+    momentum: f64,
+    overlap: f64,
+}
+
+fn allowance(world: &World) -> Allowance {
+    match (world.is_exact(), world.fallbacks()) {
+        (true, _) => Allowance { energy: 1e-8, momentum: 1e-7, overlap: 1e-4 },
+        (false, 0) => Allowance { energy: 1e-3, momentum: 1e-3, overlap: 1e-2 },
+        _ => Allowance { energy: 1e-2, momentum: 1e-2, overlap: 0.6 },
+    }
+}
+
+pub(super) fn vector(value: &Value) -> Vec3 {
+    Vec3::from_fn(|i, _| value[i].as_f64().unwrap_or(0.0))
+}
+
+pub(super) fn load(scene: &Value) -> Result<(World, u64), String> {
+    let loaded = Scene::from_json(&scene.to_string()).map_err(|fault| format!("refused: {fault}"))?;
+    let (steps, mut world) = (loaded.steps(), loaded.into_world());
+    world.set_checks(true);
+    Ok((world, steps))
+}
+
+/// The record of a scene from [`super::scene`], or its first fault as "kind: details".
+pub fn judge(scene: &Value) -> Result<Record, String> {
+    catch_unwind(AssertUnwindSafe(|| symmetry::check(scene).and_then(|()| run(scene)))).unwrap_or_else(|_| Err("panic: see above".into()))
+}
+
+fn run(scene: &Value) -> Result<Record, String> {
+    let ((mut world, steps), about) = (load(scene)?, &scene["metadata"]);
+    let (centre, cage) = (vector(&about["centre"]), about["cage"].as_f64().unwrap_or(1.0));
+    let twins = Twins::new(&world, centre, about["scale"].as_f64().unwrap_or(1.0));
+    let mass: f64 = world.bodies().map(|body| body.mass()).sum();
+    let walls = scene["bodies"].as_array().into_iter().flatten().filter(|body| body["metadata"] == "cage");
+    let caged = walls.map(|wall| if wall["shape"]["type"] == "mesh" { 6 } else { 1 }).sum::<u32>() == 6;
+    let (mut record, mut twin, saved_at) = (Record::default(), None, scene["name"].to_string().bytes().map(u64::from).sum::<u64>() % steps);
+    let (mut lowest, mut in_play) = (world.energy().current, world.energy().kinetic + mass * world.gravity().norm() * cage);
+
+    for step in 0..steps {
+        if step == saved_at {
+            twin = Some(restored(&world)?);
+        }
+        match world.step() {
+            Err(StepError::Crushed { .. }) => return Ok(Record { crushed: true, ..record }),
+            Err(fault) => return Err(format!("stopped: {fault}")),
+            Ok(()) => {}
+        }
+        if let Some(twin) = twin.as_mut().filter(|_| step < saved_at + 8) {
+            OTHER_POOL.install(|| twin.step()).map_err(|fault| format!("resume: {fault}"))?;
+            first_difference(&world, twin).map_or(Ok(()), |difference| Err(format!("resume: {difference}")))?;
+        }
+        let (energy, allowed) = (world.energy(), allowance(&world));
+        in_play = in_play.max(energy.kinetic).max(energy.work_in.abs());
+        let require = |holds: bool, kind: &str, details: &dyn Fn() -> String| {
+            if holds { Ok(()) } else { Err(format!("{kind}: step {}, {} fallbacks, {}", step + 1, world.fallbacks(), details())) }
+        };
+        let (own, slack) = (energy.current - energy.work_in, allowed.energy * in_play);
+        require(own - lowest <= slack, "gain", &|| format!("{:.1e} of the energy", (own - lowest) / in_play))?;
+        require(energy.numerical.abs() <= slack, "ledger", &|| format!("{:.1e} of the energy", energy.numerical / in_play))?;
+        lowest = lowest.min(own);
+
+        let (actual, expected) = (world.momentum(), world.expected_momentum());
+        let (linear, scale) = (actual.linear - expected.linear, (2.0 * mass * in_play).sqrt() + mass * world.gravity().norm() * world.time());
+        let angular = actual.angular - expected.angular - centre.cross(&linear);
+        let error = linear.norm().max(angular.norm() / (cage + 1e-6 * centre.norm()));
+        require(error <= allowed.momentum * scale, "momentum", &|| format!("{:.1e} of the momentum", error / scale))?;
+
+        let outside = world.bodies().find(|body| caged && body.motion() == Motion::Dynamic && (body.position() - centre).amax() >= cage);
+        require(outside.is_none(), "escape", &|| format!("{outside:?}"))?;
+        let overlap = twins.find_overlap(&world, allowed.overlap);
+        require(overlap.is_none(), "overlap", &|| overlap.clone().unwrap_or_default())?;
+        let numerical = record.numerical.max(energy.numerical.abs() / (in_play + f64::MIN_POSITIVE));
+        record = Record { impacts: world.impact_count(), exact: world.is_exact(), fell_back: world.fallbacks() > 0, crushed: false, numerical };
+    }
+    Ok(record)
+}
+
+fn restored(world: &World) -> Result<World, String> {
+    let text = serde_json::to_string(&world.snapshot()).map_err(|fault| format!("resume: {fault}"))?;
+    let snapshot = serde_json::from_str(&text).map_err(|fault| format!("resume: {fault}"))?;
+    World::restore(snapshot).map_err(|fault| format!("resume: {fault}"))
+}

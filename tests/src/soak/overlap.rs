@@ -1,0 +1,90 @@
+//! Overlaps as Parry measures them.
+
+use carom_geom::{Pose, Shape, Vec3};
+use carom_sim::{BodyRef, Motion, World};
+use parry3d_f64::math::{Pose as PeerPose, Rotation, Vector};
+use parry3d_f64::query::contact;
+use parry3d_f64::shape::SharedShape;
+
+/// Every body's convex pieces, in units of the scene's scale, which suit Parry's tolerances.
+pub(super) struct Twins {
+    pieces: Vec<Vec<(PeerPose, SharedShape)>>,
+    scale: f64,
+    origin: Vec3,
+}
+
+fn vector(value: Vec3) -> Vector {
+    Vector::new(value.x, value.y, value.z)
+}
+
+fn pose(pose: &Pose, origin: Vec3, scale: f64) -> PeerPose {
+    let q = pose.rotation;
+    PeerPose::from_parts(vector((pose.translation.vector - origin) / scale), Rotation::from_xyzw(q.i, q.j, q.k, q.w))
+}
+
+fn pieces(shape: &Shape, scale: f64) -> Vec<(PeerPose, SharedShape)> {
+    let point = |it: &Vec3| vector(it / scale);
+    let triangle = |[a, b, c]: [Vec3; 3]| (PeerPose::IDENTITY, SharedShape::triangle(point(&a), point(&b), point(&c)));
+    let convex = match shape {
+        Shape::Sphere { radius } => SharedShape::ball(radius / scale),
+        Shape::Cuboid { size } => SharedShape::cuboid(size.x / scale / 2.0, size.y / scale / 2.0, size.z / scale / 2.0),
+        Shape::Plane { normal } => SharedShape::halfspace(vector(*normal)),
+        Shape::Rectangle { size } => SharedShape::cuboid(size[0] / scale / 2.0, size[1] / scale / 2.0, 0.0),
+        Shape::Capsule { radius, length } => SharedShape::capsule_z(length / scale / 2.0, radius / scale),
+        Shape::Cylinder { radius, length } => {
+            let y_up = PeerPose::from_parts(Vector::ZERO, Rotation::from_rotation_x(std::f64::consts::FRAC_PI_2));
+            return vec![(y_up, SharedShape::cylinder(length / scale / 2.0, radius / scale))];
+        }
+        Shape::Hull(hull) => SharedShape::convex_hull(&hull.vertices().iter().map(point).collect::<Vec<_>>()).expect("a solid"),
+        Shape::Segment(ends) => SharedShape::segment(point(&ends[0]), point(&ends[1])),
+        Shape::Triangle(corners) => return vec![triangle(**corners)],
+        Shape::Mesh(mesh) => return (0..mesh.triangles().len() as u32).map(|id| triangle(mesh.triangle(id))).collect(),
+        Shape::Heightfield(field) => return (0..field.triangle_count()).map(|id| triangle(field.triangle(id))).collect(),
+        Shape::Compound(compound) => {
+            let placed = |(place, part): &(Pose, Shape)| {
+                let place = pose(place, Vec3::zeros(), scale);
+                pieces(part, scale).into_iter().map(move |(inner, twin)| (place * inner, twin))
+            };
+            return compound.parts().iter().flat_map(placed).collect();
+        }
+        _ => SharedShape::ball(0.0),
+    };
+    vec![(PeerPose::IDENTITY, convex)]
+}
+
+/// Parry's search now and then settles on a direction that is not the shallowest. Parting the two by `depth` along
+/// any of some other directions shows that they overlap by less.
+fn overlaps_by(depth: f64, (pose_a, a): (PeerPose, &SharedShape), (pose_b, b): (PeerPose, &SharedShape)) -> Option<f64> {
+    let found = |shift: Vector| {
+        let moved = PeerPose::from_parts(pose_b.translation + shift, pose_b.rotation);
+        contact(&pose_a, &**a, &moved, &**b, 0.0).ok().flatten().map_or(0.0, |it| -it.dist)
+    };
+    let first = found(Vector::ZERO);
+    let ways = (0..27).map(|i| Vector::new(f64::from(i % 3 - 1), f64::from(i / 3 % 3 - 1), f64::from(i / 9 - 1)).normalize_or_zero());
+    (first > depth && ways.into_iter().all(|way| found(way * depth) > 0.0)).then_some(first)
+}
+
+impl Twins {
+    pub(super) fn new(world: &World, origin: Vec3, scale: f64) -> Self {
+        Self { pieces: world.bodies().map(|body| pieces(body.shape(), scale)).collect(), scale, origin }
+    }
+
+    /// Describes a pair that overlaps by more than this share of its thinner dynamic body.
+    pub(super) fn find_overlap(&self, world: &World, share: f64) -> Option<String> {
+        let bodies: Vec<BodyRef> = world.bodies().collect();
+        let thickness = |body: &BodyRef| if body.motion() == Motion::Dynamic { body.shape().thickness() / self.scale } else { f64::INFINITY };
+        let placed = |index: usize| {
+            let place = pose(&bodies[index].pose(), self.origin, self.scale);
+            self.pieces[index].iter().map(move |(inner, twin)| (place * *inner, twin))
+        };
+        let radii: Vec<f64> = bodies.iter().map(|body| body.shape().radius_about(Vec3::zeros())).collect();
+        (0..bodies.len()).flat_map(|b| (0..b).map(move |a| (a, b))).find_map(|(a, b)| {
+            let size = thickness(&bodies[a]).min(thickness(&bodies[b]));
+            if size.is_infinite() || (bodies[a].position() - bodies[b].position()).norm() > radii[a] + radii[b] {
+                return None;
+            }
+            let depth = placed(a).find_map(|one| placed(b).find_map(|other| overlaps_by(share * size, one, other)))?;
+            Some(format!("{} and {} by {:.1e} of the thickness", bodies[a].name(), bodies[b].name(), depth / size))
+        })
+    }
+}

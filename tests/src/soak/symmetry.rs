@@ -1,0 +1,93 @@
+//! Moving, turning and rescaling a scene, and reversing the order of its bodies, must change it only as it should.
+
+use carom::nalgebra::Quaternion;
+use carom_geom::{Quat, Vec3, rotation};
+use carom_sim::World;
+use serde_json::{Value, json};
+
+use super::generate::{list, quaternion};
+use super::judge::{load, vector};
+
+/// Lengths are multiplied by this and times by its root, which leaves gravity as it is.
+const GROWTH: f64 = 2.25;
+/// Each impact multiplies rounding errors, so only this many are compared.
+const IMPACTS: usize = 3;
+const LENGTHS: [&str; 11] =
+    ["radius", "length", "size", "points", "vertices", "heights", "cell", "position", "amplitude", "rolling_friction", "spinning_friction"];
+
+fn multiply(value: &mut Value, factor: f64) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| multiply(item, factor)),
+        _ => *value = json!(value.as_f64().unwrap_or(0.0) * factor),
+    }
+}
+
+fn rescale(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(rescale),
+        Value::Object(entries) => entries.iter_mut().for_each(|(key, entry)| match key.as_str() {
+            "dt" | "duration" | "velocity" => multiply(entry, GROWTH.sqrt()),
+            "angular_velocity" | "frequency" => multiply(entry, 1.0 / GROWTH.sqrt()),
+            key if LENGTHS.contains(&key) => multiply(entry, GROWTH),
+            _ => rescale(entry),
+        }),
+        _ => {}
+    }
+}
+
+fn transformed(scene: &Value, turn: Quat, shift: Vec3) -> Value {
+    let mut scene = scene.clone();
+    rescale(&mut scene);
+    let turned = |value: &Value| turn * vector(value);
+    scene["gravity"] = list(turned(&scene["gravity"]));
+    let bodies = scene["bodies"].as_array_mut().expect("a list of bodies");
+    bodies.reverse();
+    for body in bodies {
+        let [w, x, y, z] = ["w", "x", "y", "z"].map(|key| body["orientation"][key].as_f64().unwrap_or(0.0));
+        body["orientation"] = quaternion(turn * Quat::new_normalize(Quaternion::new(w, x, y, z)));
+        body["position"] = list(turned(&body["position"]) + shift);
+        for path in ["/velocity", "/angular_velocity", "/script/amplitude"] {
+            if let Some(entry) = body.pointer_mut(path) {
+                *entry = list(turned(entry));
+            }
+        }
+    }
+    scene
+}
+
+/// The time, the bodies' names and the impulse on the later name, of the first impacts, while the run is exact.
+fn first_impacts(mut world: World, steps: u64) -> Vec<(f64, [String; 2], Vec3)> {
+    let mut impacts = Vec::new();
+    while impacts.len() < IMPACTS && world.steps() < steps && world.step().is_ok() && world.is_exact() {
+        impacts.extend(world.impacts().iter().map(|impact| {
+            let [a, b] = [impact.a, impact.b].map(|id| world.body(id).map_or(String::new(), |body| body.name().into()));
+            if a < b { (impact.time, [a, b], impact.impulse) } else { (impact.time, [b, a], -impact.impulse) }
+        }));
+    }
+    impacts.truncate(IMPACTS);
+    impacts
+}
+
+pub(super) fn check(scene: &Value) -> Result<(), String> {
+    let about = &scene["metadata"];
+    let (turn, cage) = (rotation(Vec3::new(0.3, -1.1, 0.7)), about["cage"].as_f64().unwrap_or(1.0));
+    let ((world, steps), (other, _)) = (load(scene)?, load(&transformed(scene, turn, Vec3::new(3.0, -5.0, 2.0) * cage))?);
+    // Far from the origin, rounding alone tilts a face by more than the engine takes for flat.
+    if vector(&about["centre"]).norm() > 1e3 * cage {
+        return Ok(());
+    }
+    let (duration, impacts, others) = (steps as f64 * world.dt(), first_impacts(world, steps), first_impacts(other, steps));
+    for (index, (time, names, impulse)) in impacts.iter().enumerate().take(others.len()) {
+        let is_now = |other: f64| (other - time).abs() <= 1e-6 * duration;
+        // The list may end among the impacts of one instant, which have no order.
+        if impacts.iter().enumerate().any(|(other, it)| other != index && is_now(it.0)) || index + 1 == IMPACTS {
+            continue;
+        }
+        let (other_time, other_names, other_impulse) = &others[index];
+        let error = (turn.inverse() * other_impulse / GROWTH.sqrt() - impulse).norm() / impulse.norm();
+        if other_names != names || !is_now(other_time / GROWTH.sqrt()) || error > 1e-4 {
+            return Err(format!("symmetry: {:?} became {:?}", impacts[index], others[index]));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! The fast path against the loop that it stands for: all pairs, one clock, the earliest impact first.
+
+use carom_dynamics::impact::{Collision, Party, Point};
+use carom_dynamics::solver::FIXED;
+use carom_dynamics::{Inertia, PairRule, Path, State, Surface};
+use carom_geom::toi::{Couple, Limits, Moment, Moving, Search, time_of_impact};
+use carom_geom::{Frame, manifold, separation};
+
+use crate::kit::*;
+
+const TOUCH: f64 = 1e-11;
+
+struct Thing {
+    shape: Shape,
+    inertia: Inertia,
+    path: Path,
+}
+
+impl Moving for Thing {
+    fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    fn at(&self, time: f64) -> Moment {
+        let state = self.path.at(time);
+        let (frame, angular_velocity) = (Frame::new(state.centre, state.orientation), state.angular_velocity(&self.inertia));
+        Moment { frame, centre: state.centre, velocity: state.velocity, angular_velocity }
+    }
+
+    fn limits(&self) -> Limits {
+        self.path.limits()
+    }
+}
+
+impl Thing {
+    fn launch(&mut self, span: [f64; 2], state: State, gravity: Vec3) {
+        let falling = if self.inertia.mass() > 0.0 { gravity } else { Vec3::zeros() };
+        self.path = Path::new(span, state, &self.inertia, falling, Vec3::zeros());
+    }
+}
+
+/// The time and bodies of every impact within `duration`.
+fn literal_impacts(world: &World, duration: f64) -> Vec<(f64, [usize; 2])> {
+    let material = world.bodies().next().unwrap().material();
+    let surface = Surface::between(material, material, &PairRule::default());
+    let thing = |body: BodyRef| {
+        let inertia = Inertia::new(body.mass(), body.inertia()).unwrap_or_else(Inertia::immovable);
+        let (orientation, spin) = (body.orientation(), inertia.spin(&body.orientation(), body.angular_velocity()));
+        let state = State { centre: body.position(), velocity: body.velocity(), spin, orientation };
+        Thing { shape: body.shape().clone(), path: Path::new([0.0; 2], state, &inertia, Vec3::zeros(), Vec3::zeros()), inertia }
+    };
+    let (mut things, mut now, mut impacts) = (world.bodies().map(thing).collect::<Vec<_>>(), 0.0, Vec::new());
+    while now < duration {
+        things.iter_mut().for_each(|it| it.launch([now, duration], it.path.at(now), world.gravity()));
+        let mut first = (things.iter().map(|it| it.path.end).fold(duration, f64::min), None);
+        for b in 0..things.len() {
+            for a in (0..b).filter(|&a| things[a].inertia.mass() + things[b].inertia.mass() > 0.0) {
+                let search = Search { span: [now, first.0], touch: TOUCH, slop: 1e-6, lasting: false, seams: &[] };
+                if let Some(time) = time_of_impact(&Couple { bodies: [&things[a], &things[b]], pieces: [0, 0] }, &search).toi.time() {
+                    first = (time, Some([a, b]));
+                }
+            }
+        }
+        now = first.0;
+        if let Some(pair) = first.1 {
+            let Some(states) = collide(pair.map(|index| &things[index]), now, surface) else { continue };
+            pair.into_iter().zip(states).for_each(|(index, state)| things[index].launch([now; 2], state, world.gravity()));
+            impacts.push((now, pair));
+        }
+    }
+    impacts
+}
+
+fn collide(things: [&Thing; 2], now: f64, surface: Surface) -> Option<[State; 2]> {
+    let [a, b] = Couple { bodies: things, pieces: [0, 0] }.at(now).pieces;
+    let bodies = [0, 1].map(|side| if things[side].inertia.mass() > 0.0 { side as u32 } else { FIXED });
+    let mut collision = Collision::default();
+    collision.parties.extend(things.map(|it| Party { state: it.path.at(now), inertia: &it.inertia, round: false }));
+    collision.points.extend(manifold(&a, &b, &separation(&a, &b), 2.0 * TOUCH).iter().map(|contact| {
+        Point { bodies, position: contact.point_a, normal: contact.normal, surface, rest_speed: 0.0, drive: [Vec3::zeros(); 2] }
+    }));
+    collision.resolve(10_000, false).unwrap();
+    (!collision.points.is_empty()).then(|| [0, 1].map(|side| collision.parties[side].state))
+}
+
+#[test]
+fn the_fast_path_finds_the_literal_loops_impacts() {
+    for seed in 0..3 {
+        let random = &mut Random::new(seed);
+        let boulder = ball(2.0, v(-2.5, 2.0, 2.0)).velocity([4.0, 0.0, 0.0]).mass(50.0);
+        let mixed = gas(random, 4, 1.25).into_iter().take(64).chain([boulder]).collect();
+        for (setup, bodies) in [
+            (on_earth(1.0, 0.0).dt(0.25), gas(random, 4, 1.25)),
+            (in_space(0.9, 0.2), mixed),
+            (in_space(0.95, 0.1).dt(0.1), tumblers(random, 3)),
+        ] {
+            let run = setup.with(bodies);
+            let (expected, run) = (literal_impacts(&run.world, 0.5), run.after(0.5));
+            assert!(expected.len() > 10);
+            assert_eq!(run.impacts.len(), expected.len());
+            for (impact, (time, pair)) in run.impacts.iter().zip(expected) {
+                assert_eq!([impact.a.index(), impact.b.index()], pair);
+                close(impact.time, time, 1e-5);
+            }
+        }
+    }
+}
