@@ -97,7 +97,8 @@ pub struct Collision<'a> {
     outcome: Outcome,
     goal: Option<Goal>,
     checks: bool,
-}
+/// With checks, the bodies before the last stage.
+stock: Option<Stock>, }
 
 impl Collision<'_> {
     /// Applies the impact law, spending about `work` row updates at most on waves and as much on ending them.
@@ -131,7 +132,7 @@ impl Collision<'_> {
 
     /// Builds the rows, and returns the speed that counts as zero.
     fn prepare(&mut self, checks: bool) -> f64 {
-        (self.outcome, self.checks) = (Outcome::default(), checks);
+        (self.outcome, self.checks, self.stock) = (Outcome::default(), checks, None);
         self.movers.clear();
         self.movers.extend(self.parties.iter().map(|party| Mover::new(&party.state, party.inertia)));
         self.blows.clear();
@@ -283,7 +284,8 @@ impl Collision<'_> {
     fn commit(&mut self, part: Freedom, lawful_loss: Option<f64>) -> Result<(), Breach> {
         let origin = self.points[self.members[0]].position;
         let stock = |parties: &[Party]| Stock::of(parties.iter().map(|it| (&it.state, it.inertia)), origin);
-        let stock_before = self.checks.then(|| stock(&self.parties));
+        let stock_before = self.checks.then(|| stock(&self.parties)).map(|now| now.since(&self.stock.unwrap_or(now)));
+self.stock = stock_before;
         let (mut loss, mut normal_loss, mut work_in, mut exchanged, mut supplied) =
             (0.0, 0.0, 0.0, 0.0, Wrench::default());
         for ((row, before), &index) in self.wave.iter().zip(&self.before).zip(&self.members) {

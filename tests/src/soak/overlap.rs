@@ -39,7 +39,7 @@ fn pieces(shape: &Shape, scale: f64) -> Vec<(PeerPose, SharedShape)> {
         Shape::Segment(ends) => SharedShape::segment(point(&ends[0]), point(&ends[1])),
         Shape::Triangle(corners) => return vec![triangle(**corners)],
         Shape::Mesh(mesh) => return (0..mesh.triangles().len() as u32).map(|id| triangle(mesh.triangle(id))).collect(),
-        Shape::Heightfield(field) => return (0..field.triangle_count()).map(|id| triangle(field.triangle(id))).collect(),
+        Shape::Heightfield(field) => return (0..field.triangle_count() as u32).map(|id| triangle(field.triangle(id))).collect(),
         Shape::Compound(compound) => {
             let placed = |(place, part): &(Pose, Shape)| {
                 let place = pose(place, Vec3::zeros(), scale);

@@ -22,6 +22,8 @@ const MOST_SWEEPS: usize = 20;
 const ROUGH: f64 = 30.0;
 /// Passes of rebounds over the pairs, each of which carries a blow at least one body farther.
 const REBOUND_PASSES: usize = 3;
+/// They stop when a pass has fewer rebounds than one for this many bodies.
+const FEW_REBOUNDS: usize = 100;
 /// Row updates for one pair's rebound.
 const WORK_FOR_REBOUND: usize = 24;
 
@@ -31,10 +33,10 @@ impl Group<'_> {
     pub(super) fn kick(&mut self, crowd: &mut Crowd, last: f64, next: f64, horizon: f64) -> Result<(), Stop> {
         self.find_patches(crowd, next, horizon);
         let (mut passes, weight) = (0, (last + next) / 2.0);
-        while passes < REBOUND_PASSES && self.rebound(crowd, horizon)? {
-            passes += 1;
-        }
-        if passes > 0 {
+        let mut struck = 0;
+while passes < REBOUND_PASSES { let count = self.rebound(crowd, horizon)?; (passes, struck) = (passes + 1, struck + count);
+ if count * FEW_REBOUNDS <= crowd.members.len() { break; } }
+if struck > 0 {
             self.load_movers(crowd, next);
         }
         self.solve_crowd(crowd, horizon, weight);
@@ -65,27 +67,25 @@ impl Group<'_> {
     /// The solver works on the mean velocities over the next substep, which gravity has half of its say in.
     fn load_movers(&self, crowd: &mut Crowd, next: f64) {
         let (members, slots, gravity) = (&self.members, &crowd.members, self.setting.store.gravity);
-        crowd.movers = parallel::gather(slots.len(), 4 * parallel::MEDIUM, |slot, movers| {
+        crowd.movers = parallel::map(slots.len(), 4 * parallel::MEDIUM, |slot| {
             let it = &members[slots[slot] as usize];
             let velocity = it.state().velocity + it.falling(gravity) * (next / 2.0);
             let spin = it.state().spin + it.load.angular * (next / 2.0);
-            movers.push(Mover::new(&State { velocity, spin, ..*it.state() }, &it.flight.form.inertia));
+            Mover::new(&State { velocity, spin, ..*it.state() }, &it.flight.form.inertia)
         });
     }
 
     /// Applies the impact law to each pair that would close within the substep faster than resting contacts do.
-    /// Returns whether there were any.
-    fn rebound(&mut self, crowd: &Crowd, horizon: f64) -> Result<bool, Stop> {
+    /// Returns how many there were.
+fn rebound(&mut self, crowd: &Crowd, horizon: f64) -> Result<usize, Stop> {
         let resting = 3.0 * self.setting.store.gravity.norm() * horizon;
         let closes = |patch: &Patch, hold: &Hold, [a, b]: [&Moment; 2]| {
             let speed = (a.velocity_at(hold.point) - b.velocity_at(hold.point)).dot(&hold.normal);
             speed > resting && speed * horizon > hold.gap.max(ROUGH * patch.slop)
         };
         let (members, now) = (&self.members, self.now);
-        let moments = parallel::gather(members.len(), 4 * parallel::MEDIUM, |index, moments| {
-            moments.push(members[index].flight.at(now))
-        });
-        let hit = parallel::gather(crowd.patches.len(), parallel::LIGHT, |index, hit| {
+        let moments = parallel::map(members.len(), 4 * parallel::MEDIUM, |index| members[index].flight.at(now));
+let hit = parallel::gather(crowd.patches.len(), parallel::LIGHT / 4, |index, hit| {
             let patch = &crowd.patches[index];
             let bouncy = patch.plain.is_none_or(|surface| surface.restitution > 0.0);
             hit.extend(
@@ -97,7 +97,7 @@ impl Group<'_> {
                 .then_some(patch),
             );
         });
-        let known = self.outcome.impacts.len();
+        let count = hit.len();
         for patch in hit {
             let moments = self.meeting(patch.pair).moments;
             let holds = patch.holds.iter().filter(|hold| closes(patch, hold, moments.each_ref()));
@@ -114,7 +114,7 @@ impl Group<'_> {
                 self.log(patch.pair, 0..self.collision.points.len(), 0.0);
             }
         }
-        Ok(self.outcome.impacts.len() > known)
+        Ok(count)
     }
 
     /// Makes a row of each hold. `finish` is given one that has no velocity added to it.

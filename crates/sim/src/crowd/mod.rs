@@ -17,13 +17,13 @@ use crate::broad::sort_by_halves;
 use crate::group::{Group, NONE, Role, Stop};
 
 /// In a substep, a body falls from rest by at most this share of its thickness,
-const SAG: f64 = 4e-3;
+const SAG: f64 = 1.5e-2;
 /// and the slice has at most this many,
 const MOST_SUBSTEPS: f64 = 256.0;
 /// or, for the sake of speed and spin alone, this many,
 const MOST_FOR_SPEED: f64 = 4.0;
 /// in each of which a typical body moves by this many radii.
-const TRAVEL: f64 = 0.25;
+const TRAVEL: f64 = 0.15;
 /// Times that the guard may cut a substep short: this work over the number of bodies.
 const CUTS: usize = 1024;
 

@@ -140,7 +140,8 @@ impl Group<'_> {
         let (points, blows) = (&self.collision.points[points.clone()], &self.collision.blows[points]);
         let (mut impulse, mut offset, mut normal, mut total) = (Wrench::default(), Vec3::zeros(), Vec3::zeros(), 0.0);
         let (mut approach_speed, mut energy_loss, mut counts) = (0f64, 0.0, false);
-        for (point, blow) in points.iter().zip(blows) {
+        let rounding = self.pairs[pair as usize].tolerance.together / self.setting.length.max(1.0);
+for (point, blow) in points.iter().zip(blows) {
             let weight = blow.impulse.linear.dot(&point.normal).max(0.0);
             impulse += blow.impulse;
             offset += (point.position - points[0].position) * weight;
@@ -148,7 +149,7 @@ impl Group<'_> {
             total += weight;
             approach_speed = approach_speed.max(blow.approach_speed);
             energy_loss += blow.loss;
-            counts |= weight > 0.0 && blow.approach_speed > share * point.rest_speed;
+            counts |= weight > 0.0 && blow.approach_speed > (share * point.rest_speed).max(rounding);
         }
         if counts {
             let ([a, b], time) = (self.members_of(pair).map(|member| BodyId(member.body)), self.time());

@@ -7,6 +7,7 @@ use carom_geom::toi::Moving;
 
 use smallvec::SmallVec;
 
+use super::book::Stance;
 use super::{End, Group, Outcome};
 use crate::broad::Ball;
 use crate::flight::Flight;
@@ -42,6 +43,8 @@ pub(crate) struct Member<'a> {
     pub flight: Flight<'a>,
     reach: Ball,
     pub load: Wrench,
+/// An impulse that it takes at the end of its path, if held forces were cut short.
+pub(super) owed: Wrench,
     /// The normals, pointing at it, along which it is supported.
     pub(super) seams: ArrayVec<Vec3, 4>,
     /// When it was last reviewed, and how often at that instant.
@@ -72,7 +75,8 @@ impl Member<'_> {
         if pull != Wrench::default() {
             tally.supplied += impulse_along(&path.state, path.acceleration, pull, time - path.start);
         }
-        let state = path.at(time);
+        let mut state = path.at(time);
+state.strike(inertia, std::mem::take(&mut self.owed));
         if self.load != Wrench::default() {
             tally.work_in +=
                 self.load.linear.dot(&path.travel(time).0) + self.load.angular.dot(&path.swept_turn(inertia, time));
@@ -99,9 +103,9 @@ pub(crate) struct Pair {
     next: [u32; 2],
     pub tolerance: Tolerance,
     pub holds: Holds,
-    /// Where each hold's force acts on each body. Empty once their work has been booked.
-    pub(super) arms: SmallVec<[[Vec3; 2]; 1]>,
-    /// Counts its predictions, to tell stale events.
+    /// One for each hold. Empty once their work has been booked.
+pub(super) stances: SmallVec<[Stance; 1]>,
+/// Counts its predictions, to tell stale events.
     pub(super) version: u32,
     /// The last pass that saw it.
     pub(super) seen: u32,
@@ -162,8 +166,7 @@ impl<'a> Group<'a> {
             first_pair: NONE,
             flight,
             reach: self.setting.broad.reach[index],
-            load,
-            seams: ArrayVec::new(),
+            load, owed: Wrench::default(), seams: ArrayVec::new(),
             reviewed: (0.0, 0),
         });
         self.members.len() as u32 - 1
@@ -179,7 +182,7 @@ impl<'a> Group<'a> {
             next: [a.first_pair, b.first_pair],
             tolerance: Tolerance::of(a.flight.form, b.flight.form, distance),
             holds: kept.map(|hold| hold.1).collect(),
-            arms: SmallVec::new(),
+            stances: SmallVec::new(),
             version: 0,
             seen: 0,
             hits: (0, 0.0),

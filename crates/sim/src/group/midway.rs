@@ -10,7 +10,8 @@ use carom_geom::toi::Moving;
 use carom_geom::{Vec3, rotation};
 
 use super::collide::CREEP;
-use super::support::{Bond, Island, displacement};
+use super::book::displacement;
+use super::support::{Bond, Island};
 use super::{Group, Role, Stop, budget};
 use crate::flight::moment_of;
 use crate::tolerance;
@@ -32,10 +33,10 @@ const LONG_SLIP: f64 = 10.0;
 impl Group<'_> {
     /// Leaves the forces in the island's bonds, and returns for how long they hold.
     pub(super) fn find_forces(&mut self, island: &mut Island) -> Result<f64, Stop> {
-        let mut substep = self.longest_substep(island);
+        self.total_forces(island);
+let mut substep = self.longest_substep(island);
         let (mut solved, mut solves, mut slip_cut) = (false, 0, false);
         let widest = self.widest_turn(island);
-        self.total_forces(island);
         for attempt in 0.. {
             let (turn, moved) = self.place_midway(island, substep);
             if turn > widest && solves < SOLVES && attempt < 8 * SOLVES {
@@ -73,7 +74,9 @@ impl Group<'_> {
             let flight = &member.flight;
             rate = rate.max(match member.role {
                 Role::Fixed => flight.limits().angular_speed.max(flight.path.wave().map_or(0.0, |wave| wave.rate)),
-                _ => flight.at(self.now).angular_velocity.norm(),
+                _ if flight.form.round => 0.0,
+_ => { let change = flight.form.inertia.angular_velocity(&member.state().orientation, island.forces[member.slot as usize].angular);
+ flight.at(self.now).angular_velocity.norm() + (WIDEST_TURN * change.norm()).sqrt() }
             });
         }
         (self.setting.length - self.now).max(SHORTEST * self.setting.length).min(WIDEST_TURN / rate)

@@ -3,6 +3,7 @@
 //! Each body has its own clock and path. An event concerns only the *cluster* of bodies that touch at that instant,
 //! and only their paths and predictions are renewed.
 
+mod book;
 mod budget;
 mod cluster;
 mod collide;

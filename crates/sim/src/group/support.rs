@@ -1,15 +1,15 @@
-//! Lasting contact: which contacts last, the paths that their forces give, the work that those do, and sleep.
+//! Lasting contact: which contacts last, the paths that their forces give, and sleep.
 
 use carom_dynamics::solver::{Mover, Row};
 use carom_dynamics::{Partition, Wrench};
 use carom_geom::toi::{Couple, Moment};
 use carom_geom::{Anchor, Contact, Shape, Vec3};
 
+use super::book::Stance;
 use super::cluster::Spot;
 use super::collide::CREEP;
 use super::{Group, Member, NONE, Role, Stop};
 use crate::flight::Flight;
-use crate::ledger::impulse_along;
 use crate::tolerance;
 
 /// A gap that opens at less than this share of the bodies' speeds lasts. Above the search's own threshold, so that
@@ -153,7 +153,9 @@ impl Group<'_> {
         }
         for bond in &island.bonds {
             end = self.time_on_feature(bond, end);
-            self.pairs[bond.spot.pair as usize].arms.push(bond.arms);
+            let (members, first) = (self.members_of(bond.spot.pair), &bond.spot.contact);
+let first_arms = [first.point_a - members[0].flight.centre_at(self.now).0, first.point_b - members[1].flight.centre_at(self.now).0];
+self.pairs[bond.spot.pair as usize].stances.push(Stance { substep, first_normal: first.normal, first_arms, arms: bond.arms });
         }
         island.members.iter().for_each(|&member| self.members[member as usize].flight.path.end = end);
         Ok(())
@@ -207,51 +209,6 @@ impl Group<'_> {
             *(if is_on(middle) { &mut on } else { &mut off }) = middle;
         }
         off.max(self.now.next_up())
-    }
-
-    /// Books what a pair's held forces have done up to `time`, unless that has been done.
-    #[inline]
-    pub(super) fn book_holds(&mut self, index: u32, time: f64) {
-        let (pair, tally) = (&mut self.pairs[index as usize], &mut self.outcome.tally);
-        if pair.arms.is_empty() {
-            return;
-        }
-        let members = pair.members.map(|member| &self.members[member as usize]);
-        let free = usize::from(members[0].role == Role::Fixed);
-        let path = &members[free].flight.path;
-        let moves = members.map(|it| displacement(&it.flight, path.start, time));
-        let fixed = members.iter().position(|it| it.role == Role::Fixed);
-        let mut rubbed = 0.0;
-        for (hold, arms) in pair.holds.iter_mut().zip(pair.arms.drain(..)) {
-            let slid = [0, 1].map(|side| moves[side][0] + moves[side][1].cross(&arms[side]));
-            let (force, torque) = (hold.force.linear, hold.force.angular);
-            let friction = force - hold.normal * force.dot(&hold.normal);
-            rubbed -= friction.dot(&(slid[1] - slid[0])) + torque.dot(&(moves[1][1] - moves[0][1]));
-            hold.point = path.state.centre + moves[free][0] + arms[free];
-            if let Some(side) = fixed {
-                let sign = if side == 0 { 1.0 } else { -1.0 };
-                tally.work_in += sign * (force.dot(&slid[side]) + torque.dot(&moves[side][1]));
-                tally.supplied += impulse_along(
-                    &path.state,
-                    path.acceleration,
-                    hold.force.shifted(arms[free]) * sign,
-                    time - path.start,
-                );
-            }
-        }
-        tally.friction_loss += rubbed.max(0.0);
-    }
-}
-
-/// How far a body's centre moves between two times, and the integral of its angular velocity.
-pub(super) fn displacement(flight: &Flight, from: f64, to: f64) -> [Vec3; 2] {
-    let (path, inertia) = (&flight.path, &flight.form.inertia);
-    if flight.is_still() {
-        [Vec3::zeros(); 2]
-    } else if from == path.start {
-        [path.travel(to).0, path.swept_turn(inertia, to)]
-    } else {
-        [path.travel(to).0 - path.travel(from).0, path.swept_turn(inertia, to) - path.swept_turn(inertia, from)]
     }
 }
 
