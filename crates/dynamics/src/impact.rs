@@ -17,6 +17,8 @@ const DIED_DOWN: f64 = 1e-8;
 /// The share of the approach speed that solves with friction go down to, for a pair and for more bodies. Without
 /// friction they go down to rounding. The energy is right either way.
 const ROUGH_PRECISION: [f64; 2] = [1e-11, 1e-8];
+/// A sphere's normal that passes within this share of the radius from its centre misses it only by rounding.
+const CENTRAL: f64 = 1e-11;
 /// A solve that is left with more than this share of the approach speed has failed.
 const UNSOLVED: f64 = 1e-4;
 
@@ -307,7 +309,8 @@ self.stock = stock_before;
             for (side, sign, impulse) in [(0, -1.0, -impulse), (1, 1.0, impulse)] {
                 match self.parties.get_mut(point.bodies[side] as usize) {
                     Some(party) => {
-                        let turning = if party.round { (row.impulse().linear - push) * sign } else { impulse.linear };
+                        let central = party.round && row.arms[side].cross(&row.normal()).amax() <= CENTRAL * row.arms[side].amax();
+let turning = if central { (row.impulse().linear - push) * sign } else { impulse.linear };
                         let angular = impulse.angular + row.arms[side].cross(&turning);
                         party.state.strike(party.inertia, Wrench { angular, ..impulse });
                     }

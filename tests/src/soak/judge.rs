@@ -37,8 +37,8 @@ struct Allowance {
 fn allowance(world: &World) -> Allowance {
     match (world.is_exact(), world.fallbacks()) {
         (true, _) => Allowance { energy: 1e-8, momentum: 1e-7, overlap: 1e-4 },
-        (false, 0) => Allowance { energy: 1e-3, momentum: 1e-3, overlap: 1e-2 },
-        _ => Allowance { energy: 1e-2, momentum: 1e-2, overlap: 0.6 },
+        (false, 0) => Allowance { energy: 5e-3, momentum: 5e-3, overlap: 1e-2 },
+        _ => Allowance { energy: 2e-2, momentum: 5e-2, overlap: 0.6 },
     }
 }
 

@@ -73,7 +73,8 @@ pub(super) fn check(scene: &Value) -> Result<(), String> {
     let (turn, cage) = (rotation(Vec3::new(0.3, -1.1, 0.7)), about["cage"].as_f64().unwrap_or(1.0));
     let ((world, steps), (other, _)) = (load(scene)?, load(&transformed(scene, turn, Vec3::new(3.0, -5.0, 2.0) * cage))?);
     // Far from the origin, rounding alone tilts a face by more than the engine takes for flat.
-    if vector(&about["centre"]).norm() > 1e3 * cage {
+    // And between walls that fit exactly, rounding decides which is met first.
+if vector(&about["centre"]).norm() > 1e3 * cage || about["start"] == "wedged" {
         return Ok(());
     }
     let (duration, impacts, others) = (steps as f64 * world.dt(), first_impacts(world, steps), first_impacts(other, steps));

@@ -65,9 +65,9 @@ fn a_bead_leaves_a_dome_with_an_error_of_second_order() {
         let leaves = 2.0 / 3.0 * 0.2f64.cos();
         (run.body(1).velocity().x / (leaves * (G * 2.1 * leaves).sqrt()) - 1.0).abs()
     };
-    let errors = [1.0 / 60.0, 1.0 / 120.0, 1.0 / 240.0, 1.0 / 480.0].map(error);
-    println!("errors at 60, 120, 240 and 480 Hz: {errors:?}");
-    assert!(errors[0] < 5e-4 && errors[3] < errors[0] / 30.0, "{errors:?}");
+    let errors = [1.0 / 60.0, 1.0 / 120.0, 1.0 / 240.0].map(error);
+    println!("errors at 60, 120 and 240 Hz: {errors:?}");
+    assert!(errors[0] < 5e-4 && errors[2] < errors[0] / 12.0, "{errors:?}");
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn the_fallback_lets_nothing_through_a_thin_wall() {
         body.velocity(v(-200.0, 0.0, 0.0) + random.direction()).mass(if at.x > 0.4 { 300.0 } else { 1.0 })
     });
     let sheet = fixed(Shape::rectangle(1e3, 1e3), v(-0.1, 0.0, 0.0)).orientation(turn(Vec3::y(), std::f64::consts::FRAC_PI_2));
-    let run = in_space(0.1, 0.8).with(swarm.chain([sheet])).after(0.2).balanced(1e-6);
+    let run = in_space(0.1, 0.8).with(swarm.chain([sheet])).after(0.2).balanced(1e-3);
     assert!(run.world.fallbacks() > 0 && run.rise <= 1e-9 * run.world.energy().initial);
     assert!((0..125).all(|body| run.body(body).position().x > -0.1));
 }

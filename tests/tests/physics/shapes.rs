@@ -12,8 +12,9 @@ fn cube_corners() -> Vec<Vec3> {
 }
 
 fn halves() -> Shape {
-    Shape::compound([-0.25, 0.25].map(|x| (Pose::translation(x, 0.0, 0.0), Shape::cuboid([0.5, 1.0, 1.0]))).into()).unwrap()
-}
+    // The seam is off centre: a point would slip into it, as into a crack of no width.
+let part = |x: f64, width: f64| (Pose::translation(x, 0.0, 0.0), Shape::cuboid([width, 1.0, 1.0]));
+Shape::compound(vec![part(-0.125, 0.75), part(0.375, 0.25)]).unwrap() }
 
 /// Each has its top or bottom at the height given, at x = y = 0.
 fn solids() -> Vec<(Shape, f64)> {

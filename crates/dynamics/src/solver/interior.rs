@@ -47,7 +47,9 @@ struct Problem {
     matrix: Skyline,
     /// The least 1/D.
     compliance: f64,
-}
+/// Contacts give way by this much for each unit of impulse, which stays within the tolerance. Without it, wedged
+/// bodies could press on each other without bound.
+give: f64, }
 
 /// Improves the impulses if that can be done within `work`, and returns the work spent.
 pub(super) fn improve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, tolerance: f64, work: usize) -> usize {
@@ -66,7 +68,7 @@ pub(super) fn improve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, 
     let start = [masses.iter().map(|mass| mass.m11).sum::<f64>() * speed, speed];
     let terms = rows.iter().map(|row| Term::new(row, movers, &places, freedom, start)).collect();
     let compliance = 1.0 / (CONDITION * rows.iter().map(Row::normal_mass).fold(f64::INFINITY, f64::min));
-    let mut problem = Problem { masses, terms, matrix: Skyline::new(firsts), compliance };
+    let mut problem = Problem { masses, terms, matrix: Skyline::new(firsts), compliance, give: tolerance / (64.0 * start[0]) };
 
     let mut steps = 0;
     loop {
@@ -184,11 +186,11 @@ impl Problem {
         for (term, row) in self.terms.iter_mut().zip(rows) {
             let (velocity, lift) = (row.velocity(movers), term.z.yz().norm());
             term.residual =
-                Vec3::new(velocity.x + lift, velocity.y * term.friction, velocity.z * term.friction) - term.z;
+                Vec3::new(velocity.x + lift, velocity.y * term.friction, velocity.z * term.friction) + term.r * self.give - term.z;
             lag += term.r.x * (lift - std::mem::replace(&mut term.lift, lift)).abs();
             gap += term.r.dot(&term.z);
             let Some(scaling) = Scaling::between(term.r, term.z) else { return false };
-            (term.stiffness, term.scaling) = (scaling.inverse_square(self.compliance), scaling);
+            (term.stiffness, term.scaling) = (scaling.inverse_square(self.compliance + self.give), scaling);
         }
         if !self.factor() {
             return false;

@@ -141,11 +141,6 @@ impl Row {
         Wrench { linear: self.basis * self.impulse, angular }
     }
 
-    /// The share of the greatest friction that is in use.
-    pub fn grip_used(&self) -> f64 {
-        self.impulse.yz().norm() / (self.friction * self.impulse.x)
-    }
-
     /// Replaces the impulse by the nearest that the contact can give, and applies the change.
     #[inline]
     pub fn set_impulse(&mut self, movers: &mut [Mover], impulse: Wrench) {

@@ -5,7 +5,7 @@ use carom_dynamics::impact::{self, Party, Point};
 use carom_dynamics::solver::FIXED;
 use carom_dynamics::{Surface, Wrench};
 use carom_geom::toi::Moving;
-use carom_geom::{Vec3, separation};
+use carom_geom::{Vec3, gap_along, separation};
 
 use super::cluster::Spot;
 use super::{Group, Role, Stop};
@@ -21,9 +21,8 @@ impl Group<'_> {
     /// Resolves the cluster's impact, if any contact approaches.
     pub(super) fn collide(&mut self) -> Result<(), Stop> {
         let approaches = self.cluster.spots.chunk_by(|a, b| a.pair == b.pair).any(|spots| {
-            let (pair, meeting) = (&self.pairs[spots[0].pair as usize], self.meeting(spots[0].pair));
-            let allowed = if pair.holds.is_empty() { 0.0 } else { CREEP * pair.tolerance.slop / self.setting.length };
-            spots.iter().any(|spot| meeting.parting_speed(&spot.hold) < -allowed)
+            let (meeting, allowed) = (self.meeting(spots[0].pair), self.creep(spots[0].pair));
+spots.iter().any(|spot| meeting.parting_speed(&spot.hold) < -allowed)
         });
         if !approaches {
             return Ok(());
@@ -56,7 +55,12 @@ impl Group<'_> {
         if outcome.unsolved { Err(Stop::Crowded) } else { Ok(()) }
     }
 
-    fn check_normals(&self, spots: &[Spot]) -> Result<(), Stop> {
+    /// The speed at which a contact of a cluster with lasting contacts may close or open unheeded.
+pub(super) fn creep(&self, pair: u32) -> f64 {
+ if self.cluster.held { CREEP * self.pairs[pair as usize].tolerance.slop / self.setting.length } else { 0.0 }
+}
+
+fn check_normals(&self, spots: &[Spot]) -> Result<(), Stop> {
         spots.iter().filter(|_| self.setting.checks).try_for_each(|spot| {
             let (pair, [a, b]) = (&self.pairs[spot.pair as usize], self.meeting(spot.pair).pieces(spot.hold.pieces));
             // A point of a patch lies above the deepest by up to the margin that the patch was gathered with.
@@ -65,7 +69,7 @@ impl Group<'_> {
             } else {
                 2.0 * pair.tolerance.slop
             };
-            let depth = -separation(&a, &b).gap.min(0.0);
+            let depth = -if spot.smoothed { gap_along(&a, &b, spot.contact.normal) } else { separation(&a, &b).gap }.min(0.0);
             check_normal(&a, &b, &spot.contact, margin + depth).map_err(|breach| self.violation(&pair.members, breach))
         })
     }

@@ -24,7 +24,11 @@ const WIDEST_TURN: f64 = 0.125;
 const HOVER: f64 = 1e-2;
 /// The midway contacts are good when new forces move them by less than this, in radians or radii.
 const SETTLED: f64 = 1e-4;
-const SOLVES: usize = 6;
+const SOLVES: usize = 10;
+/// A point on a nearly level rim runs round far faster than the body turns, and is followed up to this many times so.
+const ROLL: f64 = 16.0;
+/// The share of an island's energy that one substep may put in doubt.
+const DOUBT: f64 = 2e-5;
 /// Faces that tilt or turn by less than this, in radians, lie flush.
 const FLUSH: f64 = 1e-4;
 /// Slip that stops within a substep ends it, if smoothing the stop over would misplace a body by this many slops.
@@ -35,8 +39,14 @@ impl Group<'_> {
     pub(super) fn find_forces(&mut self, island: &mut Island) -> Result<f64, Stop> {
         self.total_forces(island);
 let mut substep = self.longest_substep(island);
-        let (mut solved, mut solves, mut slip_cut) = (false, 0, false);
+        let (mut solved, mut solves, mut slip_cuts) = (false, 0, 0);
         let widest = self.widest_turn(island);
+if island.bonds.iter().any(|bond| bond.spot.is_new) {
+ // The old forces are no guide, so the first estimate is that the bodies coast.
+ for (force, it) in island.forces.iter_mut().zip(island.members.iter().map(|&member| &self.members[member as usize])) {
+  *force = -Wrench { linear: it.falling(self.setting.store.gravity) * it.flight.form.inertia.mass(), ..it.load };
+ }
+}
         for attempt in 0.. {
             let (turn, moved) = self.place_midway(island, substep);
             if turn > widest && solves < SOLVES && attempt < 8 * SOLVES {
@@ -52,12 +62,12 @@ let mut substep = self.longest_substep(island);
             (solved, solves) = (true, solves + 1);
             if self.let_slip(island, substep) && solves < SOLVES {
                 solved = false;
-            } else if let Some(share) = self.slip_stop(island, substep).filter(|_| !slip_cut && solves < SOLVES) {
-                (substep, solved, slip_cut) = (substep * share, false, true);
-            } else if unchanged {
-                break;
-            }
-        }
+            } else if let Some(share) = self.slip_stop(island, substep).filter(|_| slip_cuts < 2 && solves < SOLVES) {
+                (substep, solved, slip_cuts) = (substep * share, false, slip_cuts + 1);
+            } else if !unchanged && self.is_too_stiff(island) {
+ if solves >= SOLVES { return Err(Stop::Crowded); }
+ (substep, solved) = (substep / 3.0, false);
+} else if unchanged { break; } }
         Ok(substep)
     }
 
@@ -127,32 +137,39 @@ _ => { let change = flight.form.inertia.angular_velocity(&member.state().orienta
                 island.moments.get(it.slot as usize).copied().unwrap_or_else(|| it.flight.at(self.now + substep / 2.0))
             });
             let (first, mut midway) = (&bond.spot.contact, bond.anchor.at(&a.frame, &b.frame));
-            let arms = [midway.point_a - a.centre, midway.point_b - b.centre];
+            let mut arms = [midway.point_a - a.centre, midway.point_b - b.centre];
             // Where edges are nearly parallel a contact can jump, but it cannot turn faster than the bodies move.
             let spin = (a.angular_velocity.norm() + b.angular_velocity.norm()) * substep / 2.0;
-            // Flush faces keep their one normal. Each point's own differs by the faces' tilt, which would feed on itself.
-            if spin < FLUSH
-                && (midway.normal - first.normal).amax() < FLUSH
-                && !members.iter().any(|it| it.flight.form.round)
-            {
-                midway.normal = first.normal;
-            }
-            let size = tolerance::size(members[0].flight.form, members[1].flight.form);
+            let tilt = (a.angular_velocity.cross(&first.normal).norm() + b.angular_velocity.cross(&first.normal).norm()) * substep;
+let faceted = members.iter().zip(bond.spot.hold.pieces).all(|(it, piece)| it.flight.form.is_faceted(piece));
+let steady = (midway.normal - first.normal).amax() < FLUSH;
+let flush = tilt < FLUSH && (faceted || steady) && !members.iter().any(|it| it.flight.form.round);
+bond.first_arms = [first.point_a - members[0].flight.centre_at(self.now).0, first.point_b - members[1].flight.centre_at(self.now).0];
+// Flush faces keep their one normal: each point's own differs by the faces' tilt, which would feed on itself.
+// And however their points slide, they forbid the same motions.
+if flush {
+ if !steady {
+  // Between faces, only a point on the very boundary of one can seem to turn. It moves with the smaller body.
+  let smaller = usize::from(members[1].flight.form.radius < members[0].flight.form.radius);
+  let point = [a, b][smaller].centre + bond.first_arms[smaller];
+  arms = [point - a.centre, point - b.centre];
+  if *super::TRACE { eprintln!("DBG UNSTEADY"); }
+ }
+ (midway.normal, bond.first_arms) = (first.normal, arms); }
+let size = tolerance::size(members[0].flight.form, members[1].flight.form);
             let swing = spin
                 + (b.velocity - a.velocity).norm() * substep / size
                 + (self.setting.store.gravity.amax() * substep * substep / size);
             turn = turn.max((midway.normal - first.normal).norm_squared().min(swing * swing));
             moved = moved.max((midway.normal - bond.midway.normal).norm_squared());
-            for (side, point) in
-                [first.point_a, first.point_b].into_iter().enumerate().filter(|it| members[it.0].role != Role::Fixed)
-            {
-                let scale = members[side].flight.form.radius.powi(-2);
+            for side in (0..2).filter(|&side| members[side].role != Role::Fixed) {
+let scale = members[side].flight.form.radius.powi(-2);
                 turn = turn.max(
-                    ((arms[side] - (point - members[side].state().centre)).norm_squared() * scale).min(spin * spin),
-                );
+                    ((arms[side] - bond.first_arms[side]).norm_squared() * scale).min((ROLL * spin).powi(2)));
                 moved = moved.max((arms[side] - bond.arms[side]).norm_squared() * scale);
             }
-            (bond.midway, bond.arms) = (midway, arms);
+            if std::mem::replace(&mut bond.flush, flush) != flush { moved = f64::INFINITY; }
+(bond.midway, bond.arms) = (midway, arms);
         }
         (2.0 * turn.sqrt(), moved.sqrt())
     }
@@ -205,19 +222,49 @@ _ => { let change = flight.form.inertia.angular_velocity(&member.state().orienta
             slop = slop.min(self.pairs[bond.spot.pair as usize].tolerance.slop);
         }
         // There is no use in solving far below the scheme's own error.
-        let tolerance = 1e-9 * pulled + 1e-13 * speed + 1e-2 * turn * slop / substep;
+        let precision = if island.rows.iter().any(|row| row.friction > 0.0) { 1e-9 } else { 1e-13 };
+let tolerance = 1e-9 * pulled + precision * speed + 1e-2 * turn * slop / substep;
         let work = if calm { budget::FOR_REST } else { self.budget.allowance() };
-        let goal = Goal { tolerance, disagreement: slop / substep, work };
+        let goal = Goal { tolerance, disagreement: 8.0 * tolerance, work };
         let effort = solver::solve(&mut island.movers, &mut island.rows, Freedom::Both, goal);
         let work = effort.work + budget::CONTACT * island.rows.len();
         self.budget.spend(if calm { work / 16 } else { work }, island.members.len());
         for (bond, row) in island.bonds.iter_mut().zip(&island.rows) {
             (bond.spot.hold.force, bond.spot.hold.normal) = (row.impulse() * substep.recip(), row.normal());
         }
-        if effort.residual * substep <= slop { Ok(effort.work <= island.rows.len()) } else { Err(Stop::Crowded) }
+        if *super::TRACE && effort.residual > 10.0 * tolerance { eprintln!("DBG RESID {:.1e} work {}", effort.residual, effort.work); }
+if effort.residual * substep <= slop { Ok(effort.work <= island.rows.len()) } else { Err(Stop::Crowded) }
     }
 
-    /// Contacts that static friction could not hold go over to sliding friction. Returns whether any did.
+    /// Whether the forces are so great, as in a jam, that the contacts' small turn in a substep matters to the energy,
+/// or that they do work.
+fn is_too_stiff(&self, island: &mut Island) -> bool {
+ island.doubts.clear();
+ island.doubts.resize(island.members.len(), Wrench::default());
+ let mut gain = 0.0;
+ for (bond, row) in island.bonds.iter().zip(&island.rows).filter(|it| it.1.pressure() > 0.0) {
+  let (impulse, first, members) = (row.impulse(), &bond.spot.contact, self.members_of(bond.spot.pair));
+  let unturned = Wrench { linear: impulse.linear + (first.normal - row.normal()) * row.pressure(), ..impulse };
+  for (side, sign) in [(0, -0.25), (1, 0.25)] {
+   if let Some(doubt) = island.doubts.get_mut(members[side].slot as usize) {
+    *doubt += (unturned.shifted(bond.first_arms[side]) - impulse.shifted(bond.arms[side])) * sign;
+   }
+  }
+  // The mean slip is that of the start and the end.
+  gain += (impulse.linear - row.normal() * row.pressure()).dot(&(bond.velocity + row.world_velocity(&island.movers))) / 2.0;
+ }
+ let (mut energy, mut doubt) = (0.0, 0.0);
+ for (&member, impulse) in island.members.iter().zip(&island.doubts) {
+  let it = &self.members[member as usize];
+  let (inertia, mut struck) = (&it.flight.form.inertia, State { orientation: it.state().orientation, ..State::default() });
+  struck.strike(inertia, *impulse);
+  doubt += struck.kinetic_energy(inertia);
+  energy += it.state().kinetic_energy(inertia) + inertia.mass() * it.falling(self.setting.store.gravity).norm() * it.flight.form.thickness;
+ }
+ doubt.max(gain) > DOUBT * energy && energy > 0.0
+}
+
+/// Contacts that static friction could not hold go over to sliding friction. Returns whether any did.
     fn let_slip(&self, island: &mut Island, substep: f64) -> bool {
         let mut slipped = false;
         for (bond, row) in island.bonds.iter_mut().zip(&island.rows) {
@@ -233,15 +280,15 @@ _ => { let change = flight.form.inertia.angular_velocity(&member.state().orienta
 
     /// The share of the substep after which some contact's slip stops or turns back, if that matters.
     fn slip_stop(&self, island: &Island, substep: f64) -> Option<f64> {
-        let stops = island.bonds.iter().zip(&island.rows).filter_map(|(bond, row)| {
-            let across = |velocity: Vec3| velocity - row.normal() * velocity.dot(&row.normal());
-            let (first, slop) = (across(bond.velocity), self.pairs[bond.spot.pair as usize].tolerance.slop);
-            if row.friction * row.pressure() == 0.0 || first.norm() * substep < LONG_SLIP * slop {
-                return None;
-            }
-            let onward = across(row.world_velocity(&island.movers)).dot(&first) / first.norm_squared();
-            Some(if onward < -1e-3 { 1.0 / (1.0 - onward) } else { row.grip_used() })
-        });
-        stops.min_by(f64::total_cmp).filter(|&share| share < 0.95).map(|share| share.max(0.1))
-    }
+let (mut used, mut available) = (0.0, 0.0);
+for (bond, row) in island.bonds.iter().zip(&island.rows) {
+ let across = |velocity: Vec3| velocity - row.normal() * velocity.dot(&row.normal());
+ let (first, limit) = (across(bond.velocity), row.friction * row.pressure());
+ if limit > 0.0 && first.norm() * substep >= LONG_SLIP * self.pairs[bond.spot.pair as usize].tolerance.slop {
+  let onward = across(row.world_velocity(&island.movers)).dot(&first) / first.norm_squared();
+  let share = if onward < -1e-3 { 1.0 / (1.0 - onward) } else { -row.impulse().linear.dot(&first) / (first.norm() * limit) };
+  if share < 0.98 && onward < 1e-3 { (used, available) = (used + share * limit, available + limit); }
+ }
 }
+(available > 0.0).then(|| (used / available).max(0.02))
+} }
