@@ -10,7 +10,11 @@ fn steps(criterion: &mut Criterion) {
         let (mut start, _) = workload(name, 0.1).expect("a known workload");
         (0..60).for_each(|_| start.step().expect("a step"));
         group.bench_function(name, |bencher| {
-            bencher.iter_batched_ref(|| start.clone(), |world| (0..10).try_for_each(|_| world.step()), BatchSize::LargeInput);
+            bencher.iter_batched_ref(
+                || start.clone(),
+                |world| (0..10).try_for_each(|_| world.step()),
+                BatchSize::LargeInput,
+            );
         });
     }
     group.finish();

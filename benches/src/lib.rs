@@ -5,7 +5,8 @@ use std::f64::consts::PI;
 use carom::{Body, Diagonal, Material, Motion, Shape, Vec3, World};
 use carom_tests::random::Random;
 
-pub const NAMES: [&str; 8] = ["gas", "dense_gas", "cooling_gas", "tumbling_boxes", "pool_breaks", "pyramids", "pile", "rockfall"];
+pub const NAMES: [&str; 8] =
+    ["gas", "dense_gas", "cooling_gas", "tumbling_boxes", "pool_breaks", "pyramids", "pile", "rockfall"];
 
 /// A workload's world and its number of steps. `scale` multiplies the number of bodies.
 pub fn workload(name: &str, scale: f64) -> Option<(World, u32)> {
@@ -15,7 +16,13 @@ pub fn workload(name: &str, scale: f64) -> Option<(World, u32)> {
         "dense_gas" => (gas(random, count(8000.0), 0.3), 5, 1.0, 0.0, 0.0),
         "cooling_gas" => (gas(random, count(8000.0), 0.1), 10, 0.8, 0.1, 0.0),
         "tumbling_boxes" => (tumblers(random, count(1000.0)), 5, 1.0, 0.0, 0.0),
-        "pool_breaks" => ((0..count(128.0)).flat_map(|table| pool_table(random, table)).chain([floor()]).collect(), 3, 0.9, 0.2, 9.81),
+        "pool_breaks" => (
+            (0..count(128.0)).flat_map(|table| pool_table(random, table)).chain([floor()]).collect(),
+            3,
+            0.9,
+            0.2,
+            9.81,
+        ),
         "pyramids" => ((0..count(10.0)).flat_map(pyramid).chain([floor()]).collect(), 3, 0.0, 0.6, 9.81),
         "pile" => (pile(random, count(3000.0), (16.0 * scale.sqrt()).round() as usize), 5, 0.3, 0.5, 9.81),
         "rockfall" => (rockfall(random, count(2000.0)), 5, 0.3, 0.6, 9.81),
@@ -56,8 +63,12 @@ fn gas(random: &mut Random, count: usize, packing: f64) -> Vec<Body> {
 fn tumblers(random: &mut Random, count: usize) -> Vec<Body> {
     let side = side_for(count);
     let boxes = (0..count).map(|index| {
-        let body = Body::new(Shape::cuboid([0; 3].map(|_| random.between(0.3, 0.9)))).mass(1.0).position(cell(index, side) * 2.5);
-        body.orientation(random.orientation()).velocity(random.direction() * 2.0).angular_velocity(random.direction() * 4.0)
+        let body = Body::new(Shape::cuboid([0; 3].map(|_| random.between(0.3, 0.9))))
+            .mass(1.0)
+            .position(cell(index, side) * 2.5);
+        body.orientation(random.orientation())
+            .velocity(random.direction() * 2.0)
+            .angular_velocity(random.direction() * 4.0)
     });
     boxes.chain(walls(2.5 * side as f64)).collect()
 }
@@ -66,7 +77,9 @@ fn pool_table(random: &mut Random, number: usize) -> Vec<Body> {
     const RADIUS: f64 = 0.028575;
     let at = |x: f64, y: f64| [4.0 * (number % 16) as f64 + x, 3.0 * (number / 16) as f64 + y, RADIUS];
     let rail = |size: [f64; 3], x, y| Body::new(Shape::cuboid(size)).position(at(x, y)).motion(Motion::Static);
-    let rails = [-1.0, 1.0].into_iter().flat_map(|side| [rail([0.1, 1.47, 0.2], 1.32 * side, 0.0), rail([2.54, 0.1, 0.2], 0.0, 0.685 * side)]);
+    let rails = [-1.0, 1.0]
+        .into_iter()
+        .flat_map(|side| [rail([0.1, 1.47, 0.2], 1.32 * side, 0.0), rail([2.54, 0.1, 0.2], 0.0, 0.685 * side)]);
     let (ball, pitch) = (|x, y| Body::new(Shape::sphere(RADIUS)).mass(0.17).position(at(x, y)), 2.0 * RADIUS + 2e-4);
     let places = (0..5).flat_map(|row| (0..=row).map(move |k| (f64::from(row), f64::from(k))));
     let rack = places.map(|(row, k)| ball(0.635 + row * pitch * 0.75f64.sqrt(), (k - row / 2.0) * pitch));
@@ -75,7 +88,13 @@ fn pool_table(random: &mut Random, number: usize) -> Vec<Body> {
 
 fn pyramid(number: usize) -> impl Iterator<Item = Body> {
     let places = (0..20).flat_map(|row| (0..20 - row).map(move |k| (f64::from(row), f64::from(k))));
-    places.map(move |(row, k)| Body::new(Shape::cuboid([0.5; 3])).mass(1.0).position([0.52 * (k + row / 2.0), 2.0 * number as f64, 0.25 + 0.5 * row]))
+    places.map(move |(row, k)| {
+        Body::new(Shape::cuboid([0.5; 3])).mass(1.0).position([
+            0.52 * (k + row / 2.0),
+            2.0 * number as f64,
+            0.25 + 0.5 * row,
+        ])
+    })
 }
 
 fn pile(random: &mut Random, count: usize, side: usize) -> Vec<Body> {
@@ -94,7 +113,10 @@ fn rockfall(random: &mut Random, count: usize) -> Vec<Body> {
     let height = |i: f64, j: f64| 3.0 * (i / 9.0).sin() * (j / 7.0).cos() + 0.3 * (1.3 * i + 0.7 * j).sin() + 0.1 * i;
     let heights = (0..257 * 257).map(|k| height(f64::from(k % 257), f64::from(k / 257))).collect();
     let terrain = Shape::heightfield(heights, 257, [1.0, 1.0], Diagonal::Falling).expect("a full grid");
-    let (solids, side) = ([Shape::sphere(0.4), Shape::cuboid([0.6; 3]), Shape::capsule(0.25, 0.5)], (count as f64).sqrt().ceil() as usize);
+    let (solids, side) = (
+        [Shape::sphere(0.4), Shape::cuboid([0.6; 3]), Shape::capsule(0.25, 0.5)],
+        (count as f64).sqrt().ceil() as usize,
+    );
     let rocks = (0..count).map(|index| {
         let [x, y] = [index % side, index / side].map(|k| 150.0 * k as f64 / side as f64);
         let position = [60.0 + x, 50.0 + y, 6.0 + 0.1 * x + random.between(5.0, 9.0)];

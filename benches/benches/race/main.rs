@@ -17,7 +17,11 @@ fn seconds(steps: u32, mut step: impl FnMut()) -> f64 {
 fn accuracy(world: &World, first_energy: f64) -> String {
     let is_dynamic = |id| world.body(id).is_some_and(|body| body.motion() == Motion::Dynamic);
     let contacts = world.contacts().into_iter().filter(|it| is_dynamic(it.a) || is_dynamic(it.b));
-    format!("{:.0e} | {:.4}", contacts.fold(0.0, |deepest, it| it.depth.max(deepest)), world.energy().current / first_energy)
+    format!(
+        "{:.0e} | {:.4}",
+        contacts.fold(0.0, |deepest, it| it.depth.max(deepest)),
+        world.energy().current / first_energy
+    )
 }
 
 /// Rapier's last state as a world, so that both engines are measured by the same code.
@@ -39,7 +43,9 @@ fn main() {
     let arguments: Vec<String> = std::env::args().collect();
     let scale = arguments.iter().find_map(|word| word.parse().ok()).unwrap_or(1.0);
     let chosen: Vec<&str> = NAMES.into_iter().filter(|name| arguments.iter().any(|word| word == name)).collect();
-    println!("| workload | Carom, s | Rapier, s | speed-up | Carom's overlap, m | energy left | Rapier's overlap, m | energy left |");
+    println!(
+        "| workload | Carom, s | Rapier, s | speed-up | Carom's overlap, m | energy left | Rapier's overlap, m | energy left |"
+    );
     println!("|{}", " --- |".repeat(8));
     for name in if chosen.is_empty() { NAMES.to_vec() } else { chosen } {
         let (start, steps) = workload(name, scale).expect("a known workload");

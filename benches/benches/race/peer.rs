@@ -31,8 +31,13 @@ fn collider(body: &BodyRef, width: f64) -> ColliderBuilder {
             let (columns, rows, [dx, dy]) = (field.columns(), field.rows(), field.cell());
             let heights = (0..columns * rows).map(|k| field.height(k % columns, k / columns)).collect();
             let size = Vector::new((rows - 1) as f64 * dy, 1.0, (columns - 1) as f64 * dx);
-            let twin = HeightField::with_flags(Array2::new(columns, rows, heights), size, HeightFieldFlags::FIX_INTERNAL_EDGES);
-            let place = Pose::from_parts(Vector::new(size.z / 2.0, size.x / 2.0, 0.0), Rotation::from_xyzw(0.5, 0.5, 0.5, 0.5));
+            let twin = HeightField::with_flags(
+                Array2::new(columns, rows, heights),
+                size,
+                HeightFieldFlags::FIX_INTERNAL_EDGES,
+            );
+            let place =
+                Pose::from_parts(Vector::new(size.z / 2.0, size.x / 2.0, 0.0), Rotation::from_xyzw(0.5, 0.5, 0.5, 0.5));
             ColliderBuilder::new(SharedShape::new(twin)).position(place)
         }
         other => unreachable!("no workload has a {}", other.type_name()),
@@ -48,12 +53,18 @@ impl Peer {
         let width = 4.0 * start.bodies().map(|body| body.position().amax()).fold(10.0, f64::max);
         let add = |body: BodyRef| {
             let (q, material) = (body.orientation(), body.material());
-            let (pose, shape) = (Pose::from_parts(vector(body.position()), Rotation::from_xyzw(q.i, q.j, q.k, q.w)), collider(&body, width));
+            let (pose, shape) = (
+                Pose::from_parts(vector(body.position()), Rotation::from_xyzw(q.i, q.j, q.k, q.w)),
+                collider(&body, width),
+            );
             let shape = shape.restitution(material.restitution).friction(material.friction);
             if body.motion() != Motion::Dynamic {
                 return world.insert(RigidBodyBuilder::fixed().pose(pose), shape).0;
             }
-            let moving = RigidBodyBuilder::dynamic().pose(pose).linvel(vector(body.velocity())).angvel(vector(body.angular_velocity()));
+            let moving = RigidBodyBuilder::dynamic()
+                .pose(pose)
+                .linvel(vector(body.velocity()))
+                .angvel(vector(body.angular_velocity()));
             world.insert(moving.gyroscopic_forces_enabled(true).allow_fast_rotation(true), shape.mass(body.mass())).0
         };
         let handles = start.bodies().map(add).collect();
@@ -68,7 +79,8 @@ impl Peer {
     pub fn place(&self, index: usize, body: Body) -> Body {
         let twin = &self.world.bodies[self.handles[index]];
         let (position, q) = (twin.position().translation, twin.position().rotation);
-        let body = body.position(position.to_array()).orientation(Quat::new_normalize(Quaternion::new(q.w, q.x, q.y, q.z)));
+        let body =
+            body.position(position.to_array()).orientation(Quat::new_normalize(Quaternion::new(q.w, q.x, q.y, q.z)));
         body.velocity(twin.linvel().to_array()).angular_velocity(twin.angvel().to_array())
     }
 }

@@ -60,19 +60,22 @@ pub struct Stock {
     energy: f64,
     momentum: Wrench,
     /// Sums of magnitudes, which set the scale of rounding errors.
-    energy_scale: f64, linear_scale: f64,
+    energy_scale: f64,
+    linear_scale: f64,
     angular_scale: f64,
 }
 
 impl Stock {
     /// Measures the bodies, with angular momentum about `origin`.
     pub fn of<'a>(bodies: impl Iterator<Item = (&'a State, &'a Inertia)>, origin: Vec3) -> Self {
-        let mut stock = Self { energy: 0.0, momentum: Wrench::default(), energy_scale: 0.0, linear_scale: 0.0, angular_scale: 0.0 };
+        let mut stock =
+            Self { energy: 0.0, momentum: Wrench::default(), energy_scale: 0.0, linear_scale: 0.0, angular_scale: 0.0 };
         for (state, inertia) in bodies {
             let energy = state.kinetic_energy(inertia);
             let linear = (2.0 * energy.abs() * inertia.mass()).sqrt();
             let lever = (state.centre - origin).norm() + (inertia.tensor().trace() / inertia.mass()).sqrt();
-            stock.energy += energy; stock.energy_scale += energy;
+            stock.energy += energy;
+            stock.energy_scale += energy;
             stock.momentum += state.momentum(inertia, origin);
             stock.linear_scale += linear;
             // Far from the world's origin, the arms themselves are rounded.
@@ -82,13 +85,14 @@ impl Stock {
     }
 
     /// Allows for the rounding that the bodies took on when they were as lively as in `earlier`.
-#[must_use]
-pub fn since(self, earlier: &Self) -> Self {
- let (linear_scale, angular_scale) = (self.linear_scale.max(earlier.linear_scale), self.angular_scale.max(earlier.angular_scale));
- Self { energy_scale: self.energy_scale.max(earlier.energy_scale), linear_scale, angular_scale, ..self }
-}
+    #[must_use]
+    pub fn since(self, earlier: &Self) -> Self {
+        let (linear_scale, angular_scale) =
+            (self.linear_scale.max(earlier.linear_scale), self.angular_scale.max(earlier.angular_scale));
+        Self { energy_scale: self.energy_scale.max(earlier.energy_scale), linear_scale, angular_scale, ..self }
+    }
 
-/// Asserts that the kinetic energy fell by `loss`, after allowing for the `work_in` of kinematic bodies, and
+    /// Asserts that the kinetic energy fell by `loss`, after allowing for the `work_in` of kinematic bodies, and
     /// that `loss` is no gain.
     pub fn check_energy(&self, after: &Self, law: Law, loss: f64, work_in: f64) -> Result<(), Breach> {
         let tolerance = ROUNDING * (self.energy_scale + after.energy_scale + work_in.abs()) + f64::MIN_POSITIVE;

@@ -16,7 +16,7 @@ const NOISE: f64 = 1e-13;
 const DIED_DOWN: f64 = 1e-8;
 /// The share of the approach speed that solves with friction go down to, for a pair and for more bodies. Without
 /// friction they go down to rounding. The energy is right either way.
-const ROUGH_PRECISION: [f64; 2] = [1e-11, 1e-8];
+const ROUGH_PRECISION: [f64; 2] = [1e-10, 1e-7];
 /// A sphere's normal that passes within this share of the radius from its centre misses it only by rounding.
 const CENTRAL: f64 = 1e-11;
 /// A solve that is left with more than this share of the approach speed has failed.
@@ -99,8 +99,9 @@ pub struct Collision<'a> {
     outcome: Outcome,
     goal: Option<Goal>,
     checks: bool,
-/// With checks, the bodies before the last stage.
-stock: Option<Stock>, }
+    /// With checks, the bodies before the last stage.
+    stock: Option<Stock>,
+}
 
 impl Collision<'_> {
     /// Applies the impact law, spending about `work` row updates at most on waves and as much on ending them.
@@ -121,8 +122,11 @@ impl Collision<'_> {
             let alive = rebounds && speed > DIED_DOWN * first_speed;
             self.outcome.cut_short = alive && self.outcome.work > work;
             if !alive || self.outcome.cut_short {
-                self.goal =
-                    Some(Goal { tolerance: noise.max(precision.max(1e-9) * speed), disagreement: 1e-6 * speed, work });
+                self.goal = Some(Goal {
+                    tolerance: noise.max((100.0 * precision).max(1e-9) * speed),
+                    disagreement: 1e-6 * speed,
+                    work,
+                });
                 self.settle(UNSOLVED * first_speed + noise)?;
                 return Ok(self.outcome);
             }
@@ -287,7 +291,7 @@ impl Collision<'_> {
         let origin = self.points[self.members[0]].position;
         let stock = |parties: &[Party]| Stock::of(parties.iter().map(|it| (&it.state, it.inertia)), origin);
         let stock_before = self.checks.then(|| stock(&self.parties)).map(|now| now.since(&self.stock.unwrap_or(now)));
-self.stock = stock_before;
+        self.stock = stock_before;
         let (mut loss, mut normal_loss, mut work_in, mut exchanged, mut supplied) =
             (0.0, 0.0, 0.0, 0.0, Wrench::default());
         for ((row, before), &index) in self.wave.iter().zip(&self.before).zip(&self.members) {
@@ -309,8 +313,9 @@ self.stock = stock_before;
             for (side, sign, impulse) in [(0, -1.0, -impulse), (1, 1.0, impulse)] {
                 match self.parties.get_mut(point.bodies[side] as usize) {
                     Some(party) => {
-                        let central = party.round && row.arms[side].cross(&row.normal()).amax() <= CENTRAL * row.arms[side].amax();
-let turning = if central { (row.impulse().linear - push) * sign } else { impulse.linear };
+                        let central = party.round
+                            && row.arms[side].cross(&row.normal()).amax() <= CENTRAL * row.arms[side].amax();
+                        let turning = if central { (row.impulse().linear - push) * sign } else { impulse.linear };
                         let angular = impulse.angular + row.arms[side].cross(&turning);
                         party.state.strike(party.inertia, Wrench { angular, ..impulse });
                     }

@@ -78,13 +78,16 @@ impl Form {
     }
 
     /// Whether a piece has only flat faces, straight edges and corners.
-#[inline]
-pub(crate) fn is_faceted(&self, piece: u32) -> bool {
- let shape = match &self.shape { Shape::Compound(compound) => &compound.parts()[piece as usize].1, shape => shape };
- !matches!(shape, Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. })
-}
+    #[inline]
+    pub(crate) fn is_faceted(&self, piece: u32) -> bool {
+        let shape = match &self.shape {
+            Shape::Compound(compound) => &compound.parts()[piece as usize].1,
+            shape => shape,
+        };
+        !matches!(shape, Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. })
+    }
 
-/// Where the shape's own origin is.
+    /// Where the shape's own origin is.
     #[inline]
     pub(crate) fn origin(&self, state: &State) -> Vec3 {
         if self.centre == Vec3::zeros() { state.centre } else { state.centre - state.orientation * self.centre }

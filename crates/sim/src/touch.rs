@@ -2,13 +2,15 @@
 
 use carom_dynamics::Wrench;
 use carom_geom::toi::{Limits, Moment};
-use carom_geom::{Carrier, Contact, Manifold, Piece, Separation, Vec3, closest, gap_along, manifold, separation};
+use carom_geom::{
+    Carrier, Contact, Manifold, Piece, Separation, Shape, Vec3, closest, gap_along, manifold, separation,
+};
 
 use crate::flight::moment_of;
 use crate::form::Form;
 use crate::store::{Hold, Store};
 use crate::tolerance::Tolerance;
-use crate::{BodyId, Touch};
+use crate::{BodyId, Motion, Touch};
 
 /// Normals closer than this in cosine are the same.
 const SAME_NORMAL: f64 = 1.0 - 1e-15;
@@ -67,6 +69,36 @@ impl<'a> Meeting<'a> {
         }
     }
 
+    /// Whether one piece is a triangle that does not move, and the other is sure to stay `margin` clear of its
+    /// plane or of one of its sides for `horizon` seconds. That is far cheaper to tell than their distance.
+    #[inline]
+    pub(crate) fn stays_off_triangle(&self, ids: [u32; 2], margin: f64, horizon: f64, limits: &[Limits; 2]) -> bool {
+        let ground = usize::from(self.forms[0].is_dynamic());
+        let [a, b, c] = match &self.forms[ground].shape {
+            _ if self.forms[ground].motion != Motion::Static || !self.forms[1 - ground].is_dynamic() => return false,
+            Shape::Heightfield(field) => field.triangle(ids[ground]),
+            Shape::Mesh(mesh) => mesh.triangle(ids[ground]),
+            _ => return false,
+        };
+        let (form, moment, limits, frame) =
+            (self.forms[1 - ground], &self.moments[1 - ground], &limits[1 - ground], &self.moments[ground].frame);
+        let (piece, centre) = (form.shape.piece(ids[1 - ground], &moment.frame), frame.local_point(moment.centre));
+        let room =
+            margin + piece.rounding() + (limits.angular_speed * horizon).min(2.0) * (form.radius - piece.rounding());
+        let stays_beyond = |corner: Vec3, outward: Vec3| {
+            let (height, length) = ((centre - corner).dot(&outward), outward.norm());
+            height > room * length && {
+                let way = frame.vector(outward);
+                let sinking =
+                    (-moment.velocity.dot(&way)).max(0.0) + (-limits.acceleration.dot(&way)).max(0.0) * horizon / 2.0;
+                height + (piece.support(-way) - moment.centre).dot(&way) - sinking * horizon > room * length
+            }
+        };
+        let normal = (b - a).cross(&(c - a));
+        stays_beyond(a, normal * 1f64.copysign((centre - a).dot(&normal)))
+            || [(a, b), (b, c), (c, a)].into_iter().any(|(from, to)| stays_beyond(from, (to - from).cross(&normal)))
+    }
+
     #[inline]
     pub(crate) fn pieces(&self, ids: [u32; 2]) -> [Piece<'a>; 2] {
         [0, 1].map(|side| self.forms[side].shape.piece(ids[side], &self.moments[side].frame))
@@ -77,6 +109,9 @@ impl<'a> Meeting<'a> {
     pub(crate) fn find_near(&self, pair: u32, margin: f64, range: f64, found: &mut Vec<Near<'a>>) -> f64 {
         let mut least = if self.forms.iter().all(|form| form.shape.is_convex()) { f64::INFINITY } else { range };
         self.couples(range, |ids| {
+            if self.stays_off_triangle(ids, range, 0.0, &[Limits::default(); 2]) {
+                return;
+            }
             let pieces = self.pieces(ids);
             let axis = separation(&pieces[0], &pieces[1]);
             least = least.min(axis.gap);

@@ -36,7 +36,10 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
             }
         }
     }
-    println!("{count} scenes, {faults} faults, {} impacts; the slowest took {slowest:.1?}", records.iter().map(|it| it.impacts).sum::<u64>());
+    println!(
+        "{count} scenes, {faults} faults, {} impacts; the slowest took {slowest:.1?}",
+        records.iter().map(|it| it.impacts).sum::<u64>()
+    );
     summarise("exact throughout", &records, |it| it.exact);
     summarise("with lasting contact", &records, |it| !it.exact && !it.fell_back);
     summarise("with a fallback", &records, |it| it.fell_back);

@@ -42,7 +42,8 @@ pub fn scene(seed: u64) -> Value {
     let fastest = f64::min(1e3, 300.0 * scale / duration);
     let speed = fastest * random.magnitude(1e-3, 1.0);
     let spin = if random.chance(0.1) { 300.0 / duration } else { speed / scale };
-    let origin = if random.chance(0.15) { random.direction() * (scale * random.magnitude(1e2, 1e6)) } else { Vec3::zeros() };
+    let origin =
+        if random.chance(0.15) { random.direction() * (scale * random.magnitude(1e2, 1e6)) } else { Vec3::zeros() };
     let mass_ratio = if random.chance(0.6) { 3.0 } else { random.magnitude(1.0, 1e6) };
     let mut maker = Maker { random, scale, origin, bodies: Vec::new(), taken: Vec::new(), mass_ratio, speed, spin };
 
@@ -66,7 +67,9 @@ pub fn scene(seed: u64) -> Value {
 
 impl Maker {
     fn material(&mut self) -> Value {
-        let mut unit = |most: f64| [0.0, most, self.random.between(0.0, most), self.random.between(0.0, most)][self.random.below(4)];
+        let mut unit = |most: f64| {
+            [0.0, most, self.random.between(0.0, most), self.random.between(0.0, most)][self.random.below(4)]
+        };
         let mut material = json!({"restitution": unit(1.0), "friction": unit(1.2)});
         if self.random.chance(0.1) {
             material["rolling_friction"] = json!(0.02 * self.scale);
@@ -77,7 +80,8 @@ impl Maker {
 
     fn place(&mut self, shape: Value, position: Vec3, orientation: Quat) -> &mut Value {
         let (name, position) = (format!("b{}", self.bodies.len()), list(self.origin + position * self.scale));
-        self.bodies.push(json!({"name": name, "shape": shape, "position": position, "orientation": quaternion(orientation)}));
+        self.bodies
+            .push(json!({"name": name, "shape": shape, "position": position, "orientation": quaternion(orientation)}));
         self.bodies.last_mut().expect("one was just added")
     }
 
@@ -85,10 +89,15 @@ impl Maker {
     fn cage(&mut self) {
         let (kind, edge) = (self.random.below(4), 2.0 * CAGE * self.scale);
         if kind == 3 {
-            let vertices: Vec<Value> = (0..8).map(|i| list(Vec3::from([4, 2, 1].map(|bit| f64::from(i & bit != 0) - 0.5)) * edge)).collect();
+            let vertices: Vec<Value> =
+                (0..8).map(|i| list(Vec3::from([4, 2, 1].map(|bit| f64::from(i & bit != 0) - 0.5)) * edge)).collect();
             let quads = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
             let triangles: Vec<_> = quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-            self.place(json!({"type": "mesh", "vertices": vertices, "triangles": triangles}), Vec3::zeros(), Quat::identity())["metadata"] = json!("cage");
+            self.place(
+                json!({"type": "mesh", "vertices": vertices, "triangles": triangles}),
+                Vec3::zeros(),
+                Quat::identity(),
+            )["metadata"] = json!("cage");
             return;
         }
         for (axis, sign) in (0..6).map(|side| (side / 2, if side % 2 == 0 { 1.0 } else { -1.0 })) {
@@ -96,7 +105,11 @@ impl Maker {
             let upright = [rotation(Vec3::y() * quarter), rotation(Vec3::x() * quarter), Quat::identity()][axis];
             let (shape, back, orientation) = match kind {
                 0 => (json!({"type": "plane", "normal": list(inward)}), 0.0, Quat::identity()),
-                1 => (json!({"type": "box", "size": list(Vec3::repeat(edge) - Vec3::ith(axis, edge - 0.002 * self.scale))}), 0.001, Quat::identity()),
+                1 => (
+                    json!({"type": "box", "size": list(Vec3::repeat(edge) - Vec3::ith(axis, edge - 0.002 * self.scale))}),
+                    0.001,
+                    Quat::identity(),
+                ),
                 _ => (json!({"type": "rectangle", "size": [edge, edge]}), 0.0, upright),
             };
             let wall = self.place(shape, -inward * (CAGE + back), orientation);
@@ -115,7 +128,9 @@ impl Maker {
             4 => json!({"type": "cylinder", "radius": a, "length": 2.0 * half}),
             5 => {
                 let poles = (0..6).map(|i| Vec3::ith(i / 2, [a, b, half][i / 2] * if i % 2 == 0 { 1.0 } else { -1.0 }));
-                let others: Vec<Vec3> = (0..random.below(10)).map(|_| random.direction().component_mul(&Vec3::new(a, b, 0.9 * half))).collect();
+                let others: Vec<Vec3> = (0..random.below(10))
+                    .map(|_| random.direction().component_mul(&Vec3::new(a, b, 0.9 * half)))
+                    .collect();
                 json!({"type": "hull", "points": poles.chain(others).map(list).collect::<Vec<_>>()})
             }
             _ => json!({"type": "compound", "parts": [
@@ -143,8 +158,11 @@ impl Maker {
 
     fn dynamic(&mut self, half: f64, position: Vec3, orientation: Quat, moving: bool) {
         let shape = self.solid(half);
-        let mass = self.scale.powi(3) * if self.random.chance(0.5) { 1.0 } else { self.mass_ratio.powf(self.random.between(0.5, 1.0)) };
-        let velocity = if self.random.chance(0.2) { Vec3::ith(self.random.below(3), -1.0) } else { self.random.direction() } * self.speed;
+        let mass = self.scale.powi(3)
+            * if self.random.chance(0.5) { 1.0 } else { self.mass_ratio.powf(self.random.between(0.5, 1.0)) };
+        let velocity =
+            if self.random.chance(0.2) { Vec3::ith(self.random.below(3), -1.0) } else { self.random.direction() }
+                * self.speed;
         let spin = self.random.direction() * (self.spin * f64::from(self.random.chance(0.6)));
         let material = self.random.chance(0.2).then(|| self.material());
         self.taken.push((position, 1.75 * half));
@@ -160,7 +178,8 @@ impl Maker {
 
     /// Bodies in line along an axis, from the wall on, each exactly touching the next.
     fn chain(&mut self, axis: usize) {
-        let halves: Vec<f64> = (0..2 + self.random.below(4)).map(|_| [0.25, 0.5, 0.625][self.random.below(3)]).collect();
+        let halves: Vec<f64> =
+            (0..2 + self.random.below(4)).map(|_| [0.25, 0.5, 0.625][self.random.below(3)]).collect();
         self.line_up(axis, &halves);
     }
 

@@ -13,7 +13,8 @@ use super::overlap::Twins;
 use super::symmetry;
 use crate::difference::first_difference;
 
-static OTHER_POOL: LazyLock<ThreadPool> = LazyLock::new(|| ThreadPoolBuilder::new().num_threads(3).build().expect("threads"));
+static OTHER_POOL: LazyLock<ThreadPool> =
+    LazyLock::new(|| ThreadPoolBuilder::new().num_threads(3).build().expect("threads"));
 
 /// How a run that kept the laws went.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,7 +56,8 @@ pub(super) fn load(scene: &Value) -> Result<(World, u64), String> {
 
 /// The record of a scene from [`super::scene`], or its first fault as "kind: details".
 pub fn judge(scene: &Value) -> Result<Record, String> {
-    catch_unwind(AssertUnwindSafe(|| symmetry::check(scene).and_then(|()| run(scene)))).unwrap_or_else(|_| Err("panic: see above".into()))
+    catch_unwind(AssertUnwindSafe(|| symmetry::check(scene).and_then(|()| run(scene))))
+        .unwrap_or_else(|_| Err("panic: see above".into()))
 }
 
 fn run(scene: &Value) -> Result<Record, String> {
@@ -65,8 +67,10 @@ fn run(scene: &Value) -> Result<Record, String> {
     let mass: f64 = world.bodies().map(|body| body.mass()).sum();
     let walls = scene["bodies"].as_array().into_iter().flatten().filter(|body| body["metadata"] == "cage");
     let caged = walls.map(|wall| if wall["shape"]["type"] == "mesh" { 6 } else { 1 }).sum::<u32>() == 6;
-    let (mut record, mut twin, saved_at) = (Record::default(), None, scene["name"].to_string().bytes().map(u64::from).sum::<u64>() % steps);
-    let (mut lowest, mut in_play) = (world.energy().current, world.energy().kinetic + mass * world.gravity().norm() * cage);
+    let (mut record, mut twin, saved_at) =
+        (Record::default(), None, scene["name"].to_string().bytes().map(u64::from).sum::<u64>() % steps);
+    let (mut lowest, mut in_play) =
+        (world.energy().current, world.energy().kinetic + mass * world.gravity().norm() * cage);
 
     for step in 0..steps {
         if step == saved_at {
@@ -84,25 +88,42 @@ fn run(scene: &Value) -> Result<Record, String> {
         let (energy, allowed) = (world.energy(), allowance(&world));
         in_play = in_play.max(energy.kinetic).max(energy.work_in.abs());
         let require = |holds: bool, kind: &str, details: &dyn Fn() -> String| {
-            if holds { Ok(()) } else { Err(format!("{kind}: step {}, {} fallbacks, {}", step + 1, world.fallbacks(), details())) }
+            if holds {
+                Ok(())
+            } else {
+                Err(format!("{kind}: step {}, {} fallbacks, {}", step + 1, world.fallbacks(), details()))
+            }
         };
         let (own, slack) = (energy.current - energy.work_in, allowed.energy * in_play);
         require(own - lowest <= slack, "gain", &|| format!("{:.1e} of the energy", (own - lowest) / in_play))?;
-        require(energy.numerical.abs() <= slack, "ledger", &|| format!("{:.1e} of the energy", energy.numerical / in_play))?;
+        require(energy.numerical.abs() <= slack, "ledger", &|| {
+            format!("{:.1e} of the energy", energy.numerical / in_play)
+        })?;
         lowest = lowest.min(own);
 
         let (actual, expected) = (world.momentum(), world.expected_momentum());
-        let (linear, scale) = (actual.linear - expected.linear, (2.0 * mass * in_play).sqrt() + mass * world.gravity().norm() * world.time());
+        let (linear, scale) = (
+            actual.linear - expected.linear,
+            (2.0 * mass * in_play).sqrt() + mass * world.gravity().norm() * world.time(),
+        );
         let angular = actual.angular - expected.angular - centre.cross(&linear);
         let error = linear.norm().max(angular.norm() / (cage + 1e-6 * centre.norm()));
         require(error <= allowed.momentum * scale, "momentum", &|| format!("{:.1e} of the momentum", error / scale))?;
 
-        let outside = world.bodies().find(|body| caged && body.motion() == Motion::Dynamic && (body.position() - centre).amax() >= cage);
+        let outside = world
+            .bodies()
+            .find(|body| caged && body.motion() == Motion::Dynamic && (body.position() - centre).amax() >= cage);
         require(outside.is_none(), "escape", &|| format!("{outside:?}"))?;
         let overlap = twins.find_overlap(&world, allowed.overlap);
         require(overlap.is_none(), "overlap", &|| overlap.clone().unwrap_or_default())?;
         let numerical = record.numerical.max(energy.numerical.abs() / (in_play + f64::MIN_POSITIVE));
-        record = Record { impacts: world.impact_count(), exact: world.is_exact(), fell_back: world.fallbacks() > 0, crushed: false, numerical };
+        record = Record {
+            impacts: world.impact_count(),
+            exact: world.is_exact(),
+            fell_back: world.fallbacks() > 0,
+            crushed: false,
+            numerical,
+        };
     }
     Ok(record)
 }

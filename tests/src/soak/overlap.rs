@@ -35,11 +35,15 @@ fn pieces(shape: &Shape, scale: f64) -> Vec<(PeerPose, SharedShape)> {
             let y_up = PeerPose::from_parts(Vector::ZERO, Rotation::from_rotation_x(std::f64::consts::FRAC_PI_2));
             return vec![(y_up, SharedShape::cylinder(length / scale / 2.0, radius / scale))];
         }
-        Shape::Hull(hull) => SharedShape::convex_hull(&hull.vertices().iter().map(point).collect::<Vec<_>>()).expect("a solid"),
+        Shape::Hull(hull) => {
+            SharedShape::convex_hull(&hull.vertices().iter().map(point).collect::<Vec<_>>()).expect("a solid")
+        }
         Shape::Segment(ends) => SharedShape::segment(point(&ends[0]), point(&ends[1])),
         Shape::Triangle(corners) => return vec![triangle(**corners)],
         Shape::Mesh(mesh) => return (0..mesh.triangles().len() as u32).map(|id| triangle(mesh.triangle(id))).collect(),
-        Shape::Heightfield(field) => return (0..field.triangle_count() as u32).map(|id| triangle(field.triangle(id))).collect(),
+        Shape::Heightfield(field) => {
+            return (0..field.triangle_count() as u32).map(|id| triangle(field.triangle(id))).collect();
+        }
         Shape::Compound(compound) => {
             let placed = |(place, part): &(Pose, Shape)| {
                 let place = pose(place, Vec3::zeros(), scale);
@@ -54,13 +58,18 @@ fn pieces(shape: &Shape, scale: f64) -> Vec<(PeerPose, SharedShape)> {
 
 /// Parry's search now and then settles on a direction that is not the shallowest. Parting the two by `depth` along
 /// any of some other directions shows that they overlap by less.
-fn overlaps_by(depth: f64, (pose_a, a): (PeerPose, &SharedShape), (pose_b, b): (PeerPose, &SharedShape)) -> Option<f64> {
+fn overlaps_by(
+    depth: f64,
+    (pose_a, a): (PeerPose, &SharedShape),
+    (pose_b, b): (PeerPose, &SharedShape),
+) -> Option<f64> {
     let found = |shift: Vector| {
         let moved = PeerPose::from_parts(pose_b.translation + shift, pose_b.rotation);
         contact(&pose_a, &**a, &moved, &**b, 0.0).ok().flatten().map_or(0.0, |it| -it.dist)
     };
     let first = found(Vector::ZERO);
-    let ways = (0..27).map(|i| Vector::new(f64::from(i % 3 - 1), f64::from(i / 3 % 3 - 1), f64::from(i / 9 - 1)).normalize_or_zero());
+    let ways = (0..27)
+        .map(|i| Vector::new(f64::from(i % 3 - 1), f64::from(i / 3 % 3 - 1), f64::from(i / 9 - 1)).normalize_or_zero());
     (first > depth && ways.into_iter().all(|way| found(way * depth) > 0.0)).then_some(first)
 }
 
@@ -72,7 +81,9 @@ impl Twins {
     /// Describes a pair that overlaps by more than this share of its thinner dynamic body.
     pub(super) fn find_overlap(&self, world: &World, share: f64) -> Option<String> {
         let bodies: Vec<BodyRef> = world.bodies().collect();
-        let thickness = |body: &BodyRef| if body.motion() == Motion::Dynamic { body.shape().thickness() / self.scale } else { f64::INFINITY };
+        let thickness = |body: &BodyRef| {
+            if body.motion() == Motion::Dynamic { body.shape().thickness() / self.scale } else { f64::INFINITY }
+        };
         let placed = |index: usize| {
             let place = pose(&bodies[index].pose(), self.origin, self.scale);
             self.pieces[index].iter().map(move |(inner, twin)| (place * *inner, twin))

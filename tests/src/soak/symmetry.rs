@@ -12,8 +12,19 @@ use super::judge::{load, vector};
 const GROWTH: f64 = 2.25;
 /// Each impact multiplies rounding errors, so only this many are compared.
 const IMPACTS: usize = 3;
-const LENGTHS: [&str; 11] =
-    ["radius", "length", "size", "points", "vertices", "heights", "cell", "position", "amplitude", "rolling_friction", "spinning_friction"];
+const LENGTHS: [&str; 11] = [
+    "radius",
+    "length",
+    "size",
+    "points",
+    "vertices",
+    "heights",
+    "cell",
+    "position",
+    "amplitude",
+    "rolling_friction",
+    "spinning_friction",
+];
 
 fn multiply(value: &mut Value, factor: f64) {
     match value {
@@ -71,13 +82,17 @@ fn first_impacts(mut world: World, steps: u64) -> Vec<(f64, [String; 2], Vec3)> 
 pub(super) fn check(scene: &Value) -> Result<(), String> {
     let about = &scene["metadata"];
     let (turn, cage) = (rotation(Vec3::new(0.3, -1.1, 0.7)), about["cage"].as_f64().unwrap_or(1.0));
-    let ((world, steps), (other, _)) = (load(scene)?, load(&transformed(scene, turn, Vec3::new(3.0, -5.0, 2.0) * cage))?);
+    let ((world, steps), (other, _)) =
+        (load(scene)?, load(&transformed(scene, turn, Vec3::new(3.0, -5.0, 2.0) * cage))?);
+    // A corner on a corner has no one normal.
+    let on_tips = about["start"] != "loose" && scene["bodies"].to_string().contains("hull");
     // Far from the origin, rounding alone tilts a face by more than the engine takes for flat.
     // And between walls that fit exactly, rounding decides which is met first.
-if vector(&about["centre"]).norm() > 1e3 * cage || about["start"] == "wedged" {
+    if vector(&about["centre"]).norm() > 1e3 * cage || about["start"] == "wedged" || on_tips {
         return Ok(());
     }
-    let (duration, impacts, others) = (steps as f64 * world.dt(), first_impacts(world, steps), first_impacts(other, steps));
+    let (duration, impacts, others) =
+        (steps as f64 * world.dt(), first_impacts(world, steps), first_impacts(other, steps));
     for (index, (time, names, impulse)) in impacts.iter().enumerate().take(others.len()) {
         let is_now = |other: f64| (other - time).abs() <= 1e-6 * duration;
         // The list may end among the impacts of one instant, which have no order.

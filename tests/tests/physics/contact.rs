@@ -5,8 +5,11 @@ use crate::kit::*;
 #[test]
 fn a_stack_stands_sleeps_and_weighs_on_the_floor() {
     let mut random = Random::new(6);
-    let tower: Vec<Vec3> = (0..20).map(|i| v(random.between(-0.01, 0.01), random.between(-0.01, 0.01), 0.25 + 0.5 * f64::from(i))).collect();
-    let run = on_earth(0.5, 0.6).with(tower.iter().map(|&at| block([0.5; 3], at)).chain([floor()])).after(5.0).balanced(1e-9);
+    let tower: Vec<Vec3> = (0..20)
+        .map(|i| v(random.between(-0.01, 0.01), random.between(-0.01, 0.01), 0.25 + 0.5 * f64::from(i)))
+        .collect();
+    let run =
+        on_earth(0.5, 0.6).with(tower.iter().map(|&at| block([0.5; 3], at)).chain([floor()])).after(5.0).balanced(1e-9);
     near(run.body(19).position(), tower[19], 1e-7);
     assert!(run.world.is_at_rest() && run.impacts.is_empty() && run.world.fallbacks() == 0);
     let on_floor = run.world.contact_forces().into_iter().filter(|force| force.b.index() == 20);
@@ -29,7 +32,10 @@ fn an_overhang_stands_up_to_the_harmonic_series() {
         let edge = |level: i32| (0..=level).map(|k| share / f64::from(2 * (5 - k))).sum::<f64>();
         let at = |level: i32| v(edge(level) - 0.5, 0.0, 0.05 + 0.1 * f64::from(level));
         let planks = (0..5).map(|level| block([1.0, 0.5, 0.1], at(level)));
-        let run = on_earth(0.2, 0.7).with(planks.chain([fixed(Shape::cuboid([4.0, 4.0, 2.0]), v(-2.0, 0.0, -1.0))])).after(4.0).balanced(1e-3);
+        let run = on_earth(0.2, 0.7)
+            .with(planks.chain([fixed(Shape::cuboid([4.0, 4.0, 2.0]), v(-2.0, 0.0, -1.0))]))
+            .after(4.0)
+            .balanced(1e-3);
         let moved = (run.body(4).position() - at(4)).norm();
         assert!(if share < 1.0 { moved < 1e-6 } else { moved > 1.0 }, "{share}: {moved}");
     }
@@ -72,7 +78,8 @@ fn a_bead_leaves_a_dome_with_an_error_of_second_order() {
 
 #[test]
 fn a_ball_leaves_a_table_at_its_edge() {
-    let bodies = [fixed(Shape::cuboid([2.0; 3]), v(0.0, 0.0, -1.0)), ball(0.03, v(0.0, 0.0, 0.03)).velocity([2.3, 0.0, 0.0])];
+    let bodies =
+        [fixed(Shape::cuboid([2.0; 3]), v(0.0, 0.0, -1.0)), ball(0.03, v(0.0, 0.0, 0.03)).velocity([2.3, 0.0, 0.0])];
     let run = on_earth(0.5, 0.0).with(bodies).after(1.0).balanced(1e-7);
     near(run.body(1).position(), v(2.3, 0.0, 0.03 - G * (1.0 - 1.0 / 2.3f64).powi(2) / 2.0), 2e-4);
 }
@@ -80,7 +87,11 @@ fn a_ball_leaves_a_table_at_its_edge() {
 #[test]
 fn an_impact_on_a_resting_body_is_exact_however_slow() {
     for speed in [1.0, 1e-3] {
-        let bodies = [floor(), block([1.0; 3], v(0.0, 0.0, 0.5)).mass(3.0), ball(0.5, v(-1.0 - 1.01 * speed, 0.0, 0.5)).velocity([speed, 0.0, 0.0])];
+        let bodies = [
+            floor(),
+            block([1.0; 3], v(0.0, 0.0, 0.5)).mass(3.0),
+            ball(0.5, v(-1.0 - 1.01 * speed, 0.0, 0.5)).velocity([speed, 0.0, 0.0]),
+        ];
         let run = on_earth(0.8, 0.0).with(bodies).after(1.0);
         assert!(run.body(1).is_at_rest());
         near(run.after(1.0).balanced(1e-9).body(1).position(), v(0.45 * 0.99 * speed, 0.0, 0.5), 1e-7);
@@ -99,7 +110,9 @@ fn seams_between_tiles_cause_no_bumps() {
 #[test]
 fn sleepers_wake_when_their_support_moves_or_goes() {
     let table = Body::new(Shape::cuboid([4.0, 4.0, 1.0])).position([0.0, 0.0, -0.5]).motion(Motion::Kinematic);
-    let mut run = on_earth(0.0, 0.5).with([table, block([1.0; 3], v(0.0, 0.0, 0.5)), block([0.5; 3], v(0.0, 0.0, 1.25))]).after(0.5);
+    let mut run = on_earth(0.0, 0.5)
+        .with([table, block([1.0; 3], v(0.0, 0.0, 0.5)), block([0.5; 3], v(0.0, 0.0, 1.25))])
+        .after(0.5);
     assert!(run.world.is_at_rest());
     let table = run.body(0).id();
     run.world.steer(table, [0.0, 0.0, 0.5], [0.0; 3]).unwrap();
@@ -124,7 +137,10 @@ fn an_overlap_at_the_start_is_reported_and_parted_calmly() {
 fn dice_settle_on_a_face() {
     let mut random = Random::new(7);
     let dice = lattice(2, 1.0).map(|at| {
-        block([0.016; 3], at).orientation(random.orientation()).velocity(random.direction()).angular_velocity(random.direction() * 30.0)
+        block([0.016; 3], at)
+            .orientation(random.orientation())
+            .velocity(random.direction())
+            .angular_velocity(random.direction() * 30.0)
     });
     let run = on_earth(0.5, 0.4).with(dice.chain([floor()])).after(5.0).balanced(1e-5);
     (0..8).for_each(|die| close(run.body(die).position().z, 0.008, 1e-6));

@@ -8,7 +8,8 @@ use crate::kit::*;
 
 #[test]
 fn a_thrown_ball_follows_its_parabola() {
-    let run = on_earth(1.0, 0.0).with([ball(0.1, v(0.0, 0.0, 5.0)).velocity([3.0, -4.0, 12.0])]).after(3.0).balanced(1e-13);
+    let run =
+        on_earth(1.0, 0.0).with([ball(0.1, v(0.0, 0.0, 5.0)).velocity([3.0, -4.0, 12.0])]).after(3.0).balanced(1e-13);
     near(run.body(0).position(), v(9.0, -12.0, 41.0 - 4.5 * G), 1e-11);
     near(run.world.momentum().angular, run.world.expected_momentum().angular, 1e-9);
 }
@@ -38,10 +39,16 @@ fn box_moments([x, y, z]: [f64; 3]) -> Vec3 {
 
 #[test]
 fn tumbling_follows_eulers_equations_at_any_step() {
-    for (size, rate) in [([0.2, 0.6, 1.0], v(0.1, 5.0, 0.05)), ([0.3, 0.3, 1.0], v(1.0, 2.0, 6.0)), ([1.0; 3], v(1.0, 2.0, 3.0))] {
+    for (size, rate) in
+        [([0.2, 0.6, 1.0], v(0.1, 5.0, 0.05)), ([0.3, 0.3, 1.0], v(1.0, 2.0, 6.0)), ([1.0; 3], v(1.0, 2.0, 3.0))]
+    {
         let (local, orientation) = euler(box_moments(size), rate, Vec3::zeros(), 6.0);
         for dt in [2.0, 1.0 / 60.0] {
-            let run = in_space(1.0, 0.0).dt(dt).with([block(size, Vec3::zeros()).angular_velocity(rate)]).after(6.0).balanced(1e-12);
+            let run = in_space(1.0, 0.0)
+                .dt(dt)
+                .with([block(size, Vec3::zeros()).angular_velocity(rate)])
+                .after(6.0)
+                .balanced(1e-12);
             near(run.body(0).angular_velocity(), orientation * local, 1e-8);
             close(run.body(0).orientation().angle_to(&orientation), 0.0, 1e-7);
         }
@@ -69,7 +76,8 @@ fn applied_loads_are_booked_as_work() {
 #[test]
 fn a_shaken_wall_strikes_at_its_true_speed() {
     // The wall's face is at 0.5 sin(2πt), and meets the ball's at 0.25, a twelfth of a second in.
-    let wall = Body::new(Shape::plane(Vec3::x())).script(Script::sinusoid(Sinusoid::new(1.0).amplitude([0.5, 0.0, 0.0])));
+    let wall =
+        Body::new(Shape::plane(Vec3::x())).script(Script::sinusoid(Sinusoid::new(1.0).amplitude([0.5, 0.0, 0.0])));
     let run = in_space(0.8, 0.0).dt(0.5).with([wall, ball(0.1, v(0.35, 0.0, 0.0))]).after(1.0).balanced(1e-12);
     close(run.impacts[0].time, 1.0 / 12.0, 1e-10);
     near(run.body(1).velocity(), v(1.8 * 0.5 * TAU * 0.75f64.sqrt(), 0.0, 0.0), 1e-9);

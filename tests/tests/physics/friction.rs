@@ -8,7 +8,10 @@ use crate::kit::*;
 pub fn descent(setup: &Setup, angle: f64, shape: Shape, lift: f64, lean: Quat, ground: impl Fn(Quat) -> Body) -> f64 {
     let slope = turn(Vec3::z(), 2.2) * turn(Vec3::y(), angle);
     let start = slope * v(0.0, 0.0, lift);
-    let run = setup.with([ground(slope), Body::new(shape).position(start).orientation(slope * lean)]).after(3.0).balanced(1e-7);
+    let run = setup
+        .with([ground(slope), Body::new(shape).position(start).orientation(slope * lean)])
+        .after(3.0)
+        .balanced(1e-7);
     let moved = slope.inverse() * (run.body(1).position() - start);
     near(moved, v(moved.x, 0.0, 0.0), 1e-6);
     moved.x
@@ -46,7 +49,10 @@ fn a_ball_rolls_at_five_sevenths() {
 #[test]
 fn a_rough_bounce_slides_or_grips() {
     for (friction, grip) in [(0.05, 0.05 * 1.7 * 2.0), (0.9, 2.0 / 7.0 * 5.0)] {
-        let run = in_space(0.7, friction).with([floor(), ball(0.1, v(0.0, 0.0, 0.3)).velocity([3.0, 4.0, -2.0])]).after(0.3).balanced(1e-12);
+        let run = in_space(0.7, friction)
+            .with([floor(), ball(0.1, v(0.0, 0.0, 0.3)).velocity([3.0, 4.0, -2.0])])
+            .after(0.3)
+            .balanced(1e-12);
         near(run.body(1).velocity(), v(0.6, 0.8, 0.0) * (5.0 - grip) + v(0.0, 0.0, 1.4), 1e-10);
     }
 }
@@ -63,7 +69,10 @@ fn a_box_skids_straight_to_a_stop_at_any_step() {
 
 #[test]
 fn sliding_turns_into_rolling() {
-    let run = on_earth(0.5, 0.2).with([floor(), ball(0.03, v(0.0, 0.0, 0.03)).velocity([2.0, 0.0, 0.0])]).after(2.0).balanced(1e-9);
+    let run = on_earth(0.5, 0.2)
+        .with([floor(), ball(0.03, v(0.0, 0.0, 0.03)).velocity([2.0, 0.0, 0.0])])
+        .after(2.0)
+        .balanced(1e-9);
     near(run.body(1).velocity(), v(10.0 / 7.0, 0.0, 0.0), 1e-9);
     close(run.body(1).position().x, 20.0 / 7.0 + 2.0 / 7.0 * 4.0 / (7.0 * 0.2 * G), 1e-5);
 }
@@ -100,7 +109,9 @@ fn rough_elastic_boxes_only_ever_lose_energy() {
 #[test]
 fn a_pair_rule_beats_the_geometric_mean() {
     let mut world = World::builder().pair("ice", "felt", PairRule::default().with_friction(0.01)).build().unwrap();
-    let mut add = |name: &str, restitution| world.add(floor().name(name).material(Material::default().named(name).with_restitution(restitution)));
+    let mut add = |name: &str, restitution| {
+        world.add(floor().name(name).material(Material::default().named(name).with_restitution(restitution)))
+    };
     let (felt, ice) = (add("felt", 0.16).unwrap(), add("ice", 1.0).unwrap());
     let surface = world.surface(felt, ice).unwrap();
     assert_eq!((surface.restitution, surface.friction, surface.static_friction), (0.4, 0.01, 0.01));

@@ -27,7 +27,9 @@ fn a_ball_comes_to_rest_after_its_endless_bounces() {
 #[test]
 fn oblique_spheres_follow_the_textbook_at_every_scale() {
     let mut random = Random::new(1);
-    for (size, speed, origin) in [(1.0, 1.0, 0.0), (1.0, 1e-3, 0.0), (1e-4, 1e-4, 0.0), (1.0, 1.0, 1e6), (1.0, 900.0, 0.0)] {
+    for (size, speed, origin) in
+        [(1.0, 1.0, 0.0), (1.0, 1e-3, 0.0), (1e-4, 1e-4, 0.0), (1.0, 1.0, 1e6), (1.0, 900.0, 0.0)]
+    {
         let (normal, e, when, origin) = (random.direction(), random.between(0.3, 0.95), 0.41, Vec3::repeat(origin));
         let [a, b] = [1.0, -1.0].map(|sign| (normal * sign + random.direction() * 0.5) * speed);
         let first = ball(0.1 * size, origin - a * when).velocity(a).mass(2.0);
@@ -44,7 +46,9 @@ fn oblique_spheres_follow_the_textbook_at_every_scale() {
 #[test]
 fn a_bullet_stays_between_thin_walls() {
     let sheet = |x| fixed(Shape::cuboid([0.001, 2.0, 2.0]), v(x, 0.0, 0.0));
-    let run = in_space(1.0, 0.0).with([sheet(-0.5005), sheet(0.5005), ball(0.005, Vec3::zeros()).velocity([990.2, 0.0, 0.0])]).after(1.0);
+    let run = in_space(1.0, 0.0)
+        .with([sheet(-0.5005), sheet(0.5005), ball(0.005, Vec3::zeros()).velocity([990.2, 0.0, 0.0])])
+        .after(1.0);
     assert_eq!(run.impacts.len(), 1000);
     near(run.body(2).position(), v(0.2, 0.0, 0.0), 1e-8);
 }
@@ -53,7 +57,10 @@ fn a_bullet_stays_between_thin_walls() {
 fn collisions_count_the_digits_of_pi() {
     for (ratio, count) in [(1e2, 31), (1e6, 3141), (1e8, 31415)] {
         let heavy = ball(0.1, v(2.0, 0.0, 0.0)).velocity([-1.0, 0.0, 0.0]).mass(ratio);
-        let run = in_space(1.0, 0.0).dt(1.0).with([Body::new(Shape::plane(Vec3::x())), ball(0.1, Vec3::x()), heavy]).after(40.0);
+        let run = in_space(1.0, 0.0)
+            .dt(1.0)
+            .with([Body::new(Shape::plane(Vec3::x())), ball(0.1, Vec3::x()), heavy])
+            .after(40.0);
         assert_eq!((run.world.impact_count(), run.world.fallbacks()), (count, 0));
     }
 }
@@ -65,7 +72,8 @@ fn a_cube_lands_on_a_corner_an_edge_or_a_spike() {
     let (half, on_edge) = (0.5f64.sqrt(), turn(Vec3::x(), FRAC_PI_4));
     let ridge = fixed(Shape::cuboid([1.0, 4.0, 1.0]), v(0.0, 0.4, -half)).orientation(turn(Vec3::y(), FRAC_PI_4));
     let fence = fixed(Shape::rectangle(2.0, 4.0), v(0.0, 0.4, -1.0)).orientation(turn(Vec3::y(), FRAC_PI_2));
-    let spike = fixed(Shape::rectangle(2.0, 2.0), v(0.0, 0.0, -2.0 * half)).orientation(turn(Vec3::x(), FRAC_PI_2) * turn(Vec3::z(), FRAC_PI_4));
+    let spike = fixed(Shape::rectangle(2.0, 2.0), v(0.0, 0.0, -2.0 * half))
+        .orientation(turn(Vec3::x(), FRAC_PI_2) * turn(Vec3::z(), FRAC_PI_4));
     for (target, orientation, arm) in [
         (floor(), tilted, corner),
         (ridge, on_edge, v(0.2, 0.0, -half)),
@@ -109,7 +117,9 @@ fn a_moving_wall_does_work() {
 #[test]
 fn a_touching_cradle_sends_out_as_many_as_came_in_in_any_order() {
     for order in [[0, 1, 2, 3, 4], [4, 2, 0, 3, 1]] {
-        let balls = order.map(|i| ball(0.5, v(f64::from(i) - if i < 2 { 0.3 } else { 0.0 }, 0.0, 0.0)).velocity([f64::from(i < 2), 0.0, 0.0]));
+        let balls = order.map(|i| {
+            ball(0.5, v(f64::from(i) - if i < 2 { 0.3 } else { 0.0 }, 0.0, 0.0)).velocity([f64::from(i < 2), 0.0, 0.0])
+        });
         let run = in_space(1.0, 0.0).with(balls).after(1.0).balanced(1e-12);
         (0..5).for_each(|index| near(run.body(index).velocity(), Vec3::x() * f64::from(order[index] > 2), 1e-12));
     }
@@ -117,13 +127,19 @@ fn a_touching_cradle_sends_out_as_many_as_came_in_in_any_order() {
 
 #[test]
 fn a_lossy_cradle_acts_like_one_with_gaps() {
-    let balls = (0..5).map(|i| ball(0.5, v(f64::from(i) - 0.3 * f64::from(i == 0), 0.0, 0.0)).velocity([f64::from(i == 0), 0.0, 0.0]));
+    let balls = (0..5).map(|i| {
+        ball(0.5, v(f64::from(i) - 0.3 * f64::from(i == 0), 0.0, 0.0)).velocity([f64::from(i == 0), 0.0, 0.0])
+    });
     close(in_space(0.9, 0.0).with(balls).after(1.0).balanced(1e-12).body(4).velocity().x, 0.95f64.powi(4), 1e-12);
 }
 
 #[test]
 fn one_ball_into_two_keeps_the_symmetry() {
-    let bodies = [ball(0.5, v(0.0, 0.5, 0.0)), ball(0.5, v(0.0, -0.5, 0.0)), ball(0.5, v(-1.5, 0.0, 0.0)).velocity([1.0, 0.0, 0.0])];
+    let bodies = [
+        ball(0.5, v(0.0, 0.5, 0.0)),
+        ball(0.5, v(0.0, -0.5, 0.0)),
+        ball(0.5, v(-1.5, 0.0, 0.0)).velocity([1.0, 0.0, 0.0]),
+    ];
     let run = in_space(1.0, 0.0).with(bodies).after(1.0);
     near(run.body(2).velocity(), v(-0.2, 0.0, 0.0), 1e-10);
     near(run.body(1).velocity(), v(0.6, -0.2 * 3f64.sqrt(), 0.0), 1e-10);
@@ -132,7 +148,8 @@ fn one_ball_into_two_keeps_the_symmetry() {
 #[test]
 fn a_gas_collides_at_enskogs_rate_and_keeps_its_energy() {
     let (packing, count) = (0.2, 1000.0);
-    let run = in_space(1.0, 0.0).with(gas(&mut Random::new(2), 10, (PI / 6.0 / packing).cbrt())).after(4.0).balanced(1e-12);
+    let run =
+        in_space(1.0, 0.0).with(gas(&mut Random::new(2), 10, (PI / 6.0 / packing).cbrt())).after(4.0).balanced(1e-12);
     // Carnahan and Starling's contact value. The walls thin the middle and crowd the edges by some percent.
     let (density, temperature) = (packing * 6.0 / PI, run.world.energy().kinetic / (1.5 * count));
     let rate = 2.0 * count * density * (PI * temperature).sqrt() * (1.0 - packing / 2.0) / (1.0 - packing).powi(3);
@@ -146,7 +163,10 @@ fn tumbling_boxes_keep_their_energy_and_a_cloud_its_momentum() {
     let run = in_space(1.0, 0.0).with(tumblers(&mut Random::new(3), 3)).after(5.0).balanced(1e-11);
     assert!(run.impacts.len() > 150 && run.world.energy().impact_loss < 1e-10 && run.deepest_overlap() < 1e-9);
 
-    let cloud = tumblers(&mut Random::new(4), 3).into_iter().zip(lattice(3, 1.6)).map(|(body, at)| body.velocity(Vec3::repeat(2.4) - at));
+    let cloud = tumblers(&mut Random::new(4), 3)
+        .into_iter()
+        .zip(lattice(3, 1.6))
+        .map(|(body, at)| body.velocity(Vec3::repeat(2.4) - at));
     let run = in_space(0.9, 0.4).with(cloud);
     let (before, run) = (run.world.momentum(), run.after(3.0).balanced(1e-6));
     assert!(run.impacts.len() > 20);

@@ -32,13 +32,15 @@ pub fn fixed(shape: Shape, position: Vec3) -> Body {
 
 /// Six planes around the cube from the origin to (edge, edge, edge). The last is the lid.
 pub fn walls(edge: f64) -> Vec<Body> {
-    let sides = (0..3).flat_map(|axis| [(Vec3::ith(axis, 1.0), Vec3::zeros()), (Vec3::ith(axis, -1.0), Vec3::ith(axis, edge))]);
+    let sides =
+        (0..3).flat_map(|axis| [(Vec3::ith(axis, 1.0), Vec3::zeros()), (Vec3::ith(axis, -1.0), Vec3::ith(axis, edge))]);
     sides.map(|(normal, position)| Body::new(Shape::plane(normal)).position(position)).collect()
 }
 
 /// The centres of the cells of a cube.
 pub fn lattice(side: usize, spacing: f64) -> impl Iterator<Item = Vec3> {
-    (0..side.pow(3)).map(move |i| Vec3::from([i % side, i / side % side, i / side / side].map(|k| (k as f64 + 0.5) * spacing)))
+    (0..side.pow(3))
+        .map(move |i| Vec3::from([i % side, i / side % side, i / side / side].map(|k| (k as f64 + 0.5) * spacing)))
 }
 
 pub fn gas(random: &mut Random, side: usize, spacing: f64) -> Vec<Body> {
@@ -57,8 +59,14 @@ pub fn tumblers(random: &mut Random, side: usize) -> Vec<Body> {
 /// Spheres and boxes in layers above a square pit.
 pub fn pile(random: &mut Random, side: usize, count: usize) -> Vec<Body> {
     let things = (0..count).map(|i| {
-        let at = Vec3::from([i % side, i / side % side, i / side / side].map(|k| 0.3 + 0.6 * k as f64 + random.between(-0.02, 0.02)));
-        let body = if i % 2 == 0 { ball(random.between(0.15, 0.22), at) } else { block([0; 3].map(|_| random.between(0.2, 0.3)), at) };
+        let at = Vec3::from(
+            [i % side, i / side % side, i / side / side].map(|k| 0.3 + 0.6 * k as f64 + random.between(-0.02, 0.02)),
+        );
+        let body = if i % 2 == 0 {
+            ball(random.between(0.15, 0.22), at)
+        } else {
+            block([0; 3].map(|_| random.between(0.2, 0.3)), at)
+        };
         body.orientation(random.orientation())
     });
     things.chain(walls(0.6 * side as f64).into_iter().take(5)).collect()
@@ -73,7 +81,11 @@ pub struct Setup {
 }
 
 pub fn in_space(restitution: f64, friction: f64) -> Setup {
-    Setup { material: Material::default().with_restitution(restitution).with_friction(friction), gravity: 0.0, dt: 1.0 / 60.0 }
+    Setup {
+        material: Material::default().with_restitution(restitution).with_friction(friction),
+        gravity: 0.0,
+        dt: 1.0 / 60.0,
+    }
 }
 
 pub fn on_earth(restitution: f64, friction: f64) -> Setup {
@@ -117,7 +129,8 @@ impl Run {
     #[track_caller]
     pub fn balanced(self, share: f64) -> Self {
         let energy = self.world.energy();
-        let scale = [energy.initial, energy.current, energy.work_in, energy.impact_loss, energy.friction_loss].map(f64::abs);
+        let scale =
+            [energy.initial, energy.current, energy.work_in, energy.impact_loss, energy.friction_loss].map(f64::abs);
         assert!(energy.numerical.abs() <= share * scale.into_iter().fold(0.0, f64::max), "{energy:?}");
         assert!(energy.impact_loss >= 0.0 && energy.friction_loss >= 0.0, "{energy:?}");
         self
@@ -130,13 +143,21 @@ impl Run {
 
     pub fn deepest_overlap(&self) -> f64 {
         let dynamic = |id| self.world.body(id).unwrap().motion() == Motion::Dynamic;
-        self.world.contacts().iter().filter(|it| dynamic(it.a) || dynamic(it.b)).fold(0.0, |deepest, it| it.depth.max(deepest))
+        self.world
+            .contacts()
+            .iter()
+            .filter(|it| dynamic(it.a) || dynamic(it.b))
+            .fold(0.0, |deepest, it| it.depth.max(deepest))
     }
 }
 
 #[track_caller]
 pub fn near(actual: Vec3, expected: Vec3, tolerance: f64) {
-    assert!((actual - expected).norm() <= tolerance, "{actual:?} is {:e} from {expected:?}", (actual - expected).norm());
+    assert!(
+        (actual - expected).norm() <= tolerance,
+        "{actual:?} is {:e} from {expected:?}",
+        (actual - expected).norm()
+    );
 }
 
 #[track_caller]

@@ -23,7 +23,8 @@ impl Moving for Thing {
 
     fn at(&self, time: f64) -> Moment {
         let state = self.path.at(time);
-        let (frame, angular_velocity) = (Frame::new(state.centre, state.orientation), state.angular_velocity(&self.inertia));
+        let (frame, angular_velocity) =
+            (Frame::new(state.centre, state.orientation), state.angular_velocity(&self.inertia));
         Moment { frame, centre: state.centre, velocity: state.velocity, angular_velocity }
     }
 
@@ -47,7 +48,11 @@ fn literal_impacts(world: &World, duration: f64) -> Vec<(f64, [usize; 2])> {
         let inertia = Inertia::new(body.mass(), body.inertia()).unwrap_or_else(Inertia::immovable);
         let (orientation, spin) = (body.orientation(), inertia.spin(&body.orientation(), body.angular_velocity()));
         let state = State { centre: body.position(), velocity: body.velocity(), spin, orientation };
-        Thing { shape: body.shape().clone(), path: Path::new([0.0; 2], state, &inertia, Vec3::zeros(), Vec3::zeros()), inertia }
+        Thing {
+            shape: body.shape().clone(),
+            path: Path::new([0.0; 2], state, &inertia, Vec3::zeros(), Vec3::zeros()),
+            inertia,
+        }
     };
     let (mut things, mut now, mut impacts) = (world.bodies().map(thing).collect::<Vec<_>>(), 0.0, Vec::new());
     while now < duration {
@@ -56,7 +61,9 @@ fn literal_impacts(world: &World, duration: f64) -> Vec<(f64, [usize; 2])> {
         for b in 0..things.len() {
             for a in (0..b).filter(|&a| things[a].inertia.mass() + things[b].inertia.mass() > 0.0) {
                 let search = Search { span: [now, first.0], touch: TOUCH, slop: 1e-6, lasting: false, seams: &[] };
-                if let Some(time) = time_of_impact(&Couple { bodies: [&things[a], &things[b]], pieces: [0, 0] }, &search).toi.time() {
+                if let Some(time) =
+                    time_of_impact(&Couple { bodies: [&things[a], &things[b]], pieces: [0, 0] }, &search).toi.time()
+                {
                     first = (time, Some([a, b]));
                 }
             }
@@ -64,7 +71,9 @@ fn literal_impacts(world: &World, duration: f64) -> Vec<(f64, [usize; 2])> {
         now = first.0;
         if let Some(pair) = first.1 {
             let Some(states) = collide(pair.map(|index| &things[index]), now, surface) else { continue };
-            pair.into_iter().zip(states).for_each(|(index, state)| things[index].launch([now; 2], state, world.gravity()));
+            pair.into_iter()
+                .zip(states)
+                .for_each(|(index, state)| things[index].launch([now; 2], state, world.gravity()));
             impacts.push((now, pair));
         }
     }
@@ -76,8 +85,13 @@ fn collide(things: [&Thing; 2], now: f64, surface: Surface) -> Option<[State; 2]
     let bodies = [0, 1].map(|side| if things[side].inertia.mass() > 0.0 { side as u32 } else { FIXED });
     let mut collision = Collision::default();
     collision.parties.extend(things.map(|it| Party { state: it.path.at(now), inertia: &it.inertia, round: false }));
-    collision.points.extend(manifold(&a, &b, &separation(&a, &b), 2.0 * TOUCH).iter().map(|contact| {
-        Point { bodies, position: contact.point_a, normal: contact.normal, surface, rest_speed: 0.0, drive: [Vec3::zeros(); 2] }
+    collision.points.extend(manifold(&a, &b, &separation(&a, &b), 2.0 * TOUCH).iter().map(|contact| Point {
+        bodies,
+        position: contact.point_a,
+        normal: contact.normal,
+        surface,
+        rest_speed: 0.0,
+        drive: [Vec3::zeros(); 2],
     }));
     collision.resolve(10_000, false).unwrap();
     (!collision.points.is_empty()).then(|| [0, 1].map(|side| collision.parties[side].state))

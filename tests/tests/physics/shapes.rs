@@ -13,13 +13,16 @@ fn cube_corners() -> Vec<Vec3> {
 
 fn halves() -> Shape {
     // The seam is off centre: a point would slip into it, as into a crack of no width.
-let part = |x: f64, width: f64| (Pose::translation(x, 0.0, 0.0), Shape::cuboid([width, 1.0, 1.0]));
-Shape::compound(vec![part(-0.125, 0.75), part(0.375, 0.25)]).unwrap() }
+    let part = |x: f64, width: f64| (Pose::translation(x, 0.0, 0.0), Shape::cuboid([width, 1.0, 1.0]));
+    Shape::compound(vec![part(-0.125, 0.75), part(0.375, 0.25)]).unwrap()
+}
 
 /// Each has its top or bottom at the height given, at x = y = 0.
 fn solids() -> Vec<(Shape, f64)> {
     let hull = Shape::hull(&cube_corners()).unwrap();
-    [Shape::sphere(0.5), Shape::cuboid([1.0; 3]), Shape::capsule(0.3, 0.4), Shape::cylinder(0.4, 1.0), hull, halves()].map(|it| (it, 0.5)).into()
+    [Shape::sphere(0.5), Shape::cuboid([1.0; 3]), Shape::capsule(0.3, 0.4), Shape::cylinder(0.4, 1.0), hull, halves()]
+        .map(|it| (it, 0.5))
+        .into()
 }
 
 fn surfaces() -> Vec<(Shape, Vec3)> {
@@ -52,7 +55,8 @@ fn every_solid_bounces_on_every_shape_and_comes_to_rest_on_it() {
 
 #[test]
 fn a_cylinder_rolls_at_two_thirds() {
-    let distance = descent(&on_earth(0.3, 0.8), 0.3, Shape::cylinder(0.2, 0.6), 0.2, turn(Vec3::x(), FRAC_PI_2), incline);
+    let distance =
+        descent(&on_earth(0.3, 0.8), 0.3, Shape::cylinder(0.2, 0.6), 0.2, turn(Vec3::x(), FRAC_PI_2), incline);
     close(distance, 4.5 * 2.0 / 3.0 * G * 0.3f64.sin(), 1e-6);
 }
 
@@ -71,7 +75,8 @@ fn nothing_bumps_on_a_flat_heightfield() {
 #[test]
 fn a_real_ridge_still_counts() {
     let ramp = Shape::heightfield([0.0, 0.0, 1.0].repeat(2), 3, [1.0, 1.0], Diagonal::Falling).unwrap();
-    let run = on_earth(0.0, 0.0).with([Body::new(ramp), ball(0.1, v(0.5, 0.5, 0.1)).velocity([2.0, 0.0, 0.0])]).after(0.3);
+    let run =
+        on_earth(0.0, 0.0).with([Body::new(ramp), ball(0.1, v(0.5, 0.5, 0.1)).velocity([2.0, 0.0, 0.0])]).after(0.3);
     close(run.impacts[0].time, (0.5 - 0.1 * (FRAC_PI_2 / 4.0).tan()) / 2.0, 1e-8);
     close(run.impacts[0].energy_loss, 1.0, 1e-8);
 }
@@ -90,7 +95,8 @@ fn a_hull_and_a_compound_act_like_the_box_that_they_fill() {
 fn nothing_escapes_a_mesh_cage() {
     let hull = Shape::hull(&cube_corners()).unwrap();
     let Shape::Hull(hull) = hull else { unreachable!() };
-    let cage = Shape::mesh(hull.vertices().iter().map(|corner| corner * 8.0).collect(), hull.triangles().to_vec()).unwrap();
+    let cage =
+        Shape::mesh(hull.vertices().iter().map(|corner| corner * 8.0).collect(), hull.triangles().to_vec()).unwrap();
     let mut random = Random::new(10);
     let inmates = solids().into_iter().zip(cube_corners()).map(|((shape, _), corner)| {
         Body::new(shape).position(corner * 4.0).orientation(random.orientation()).velocity(random.direction() * 200.0)

@@ -47,9 +47,10 @@ struct Problem {
     matrix: Skyline,
     /// The least 1/D.
     compliance: f64,
-/// Contacts give way by this much for each unit of impulse, which stays within the tolerance. Without it, wedged
-/// bodies could press on each other without bound.
-give: f64, }
+    /// Contacts give way by this much for each unit of impulse, which stays within the tolerance. Without it, wedged
+    /// bodies could press on each other without bound.
+    give: f64,
+}
 
 /// Improves the impulses if that can be done within `work`, and returns the work spent.
 pub(super) fn improve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, tolerance: f64, work: usize) -> usize {
@@ -68,7 +69,8 @@ pub(super) fn improve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, 
     let start = [masses.iter().map(|mass| mass.m11).sum::<f64>() * speed, speed];
     let terms = rows.iter().map(|row| Term::new(row, movers, &places, freedom, start)).collect();
     let compliance = 1.0 / (CONDITION * rows.iter().map(Row::normal_mass).fold(f64::INFINITY, f64::min));
-    let mut problem = Problem { masses, terms, matrix: Skyline::new(firsts), compliance, give: tolerance / (64.0 * start[0]) };
+    let mut problem =
+        Problem { masses, terms, matrix: Skyline::new(firsts), compliance, give: tolerance / (64.0 * start[0]) };
 
     let mut steps = 0;
     loop {
@@ -78,9 +80,6 @@ pub(super) fn improve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, 
             row.replace(movers, 0, Vec3::new(term.r.x, term.r.y * term.friction, term.r.z * term.friction));
         }
         let now = error(movers, rows, freedom);
-        if std::env::var("NEWT").is_ok() {
-            eprintln!("DBG rows {} step {steps} err {now:.1e} tol {tolerance:.1e}", rows.len());
-        }
         if now < best.0 {
             best.0 = now;
             best.1.copy_from_slice(movers);
@@ -185,8 +184,9 @@ impl Problem {
         let (mut gap, mut lag) = (0.0, 0.0);
         for (term, row) in self.terms.iter_mut().zip(rows) {
             let (velocity, lift) = (row.velocity(movers), term.z.yz().norm());
-            term.residual =
-                Vec3::new(velocity.x + lift, velocity.y * term.friction, velocity.z * term.friction) + term.r * self.give - term.z;
+            term.residual = Vec3::new(velocity.x + lift, velocity.y * term.friction, velocity.z * term.friction)
+                + term.r * self.give
+                - term.z;
             lag += term.r.x * (lift - std::mem::replace(&mut term.lift, lift)).abs();
             gap += term.r.dot(&term.z);
             let Some(scaling) = Scaling::between(term.r, term.z) else { return false };

@@ -113,7 +113,7 @@ fn sweep_until(
 ) -> bool {
     let mut last = f64::INFINITY;
     for _ in 0..most {
-        effort.residual = sweep(movers, 0, rows, freedom);
+        effort.residual = sweep(movers, 0, rows.iter_mut(), freedom);
         effort.work += rows.len();
         let stalled = (last - effort.residual).abs() <= 1e-7 * effort.residual;
         let lone = rows.len() == 1 && freedom == Freedom::Normal;
@@ -129,8 +129,9 @@ fn sweep_until(
 }
 
 /// One Gauss-Seidel pass. `movers` starts at index `first`. Returns the greatest correction to a velocity.
-fn sweep(movers: &mut [Mover], first: u32, rows: &mut [Row], freedom: Freedom) -> f64 {
-    rows.iter_mut().fold(0.0, |worst, row| {
+#[inline]
+fn sweep<'a>(movers: &mut [Mover], first: u32, rows: impl Iterator<Item = &'a mut Row>, freedom: Freedom) -> f64 {
+    rows.fold(0.0, |worst, row| {
         let correction = row.relax(movers, first, freedom);
         if correction > worst { correction } else { worst }
     })

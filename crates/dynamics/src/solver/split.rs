@@ -20,6 +20,16 @@ fn middle(range: &Range<u32>) -> Option<u32> {
     (range.end - range.start >= 2 * SMALLEST_BLOCK).then_some(range.start.midpoint(range.end))
 }
 
+/// Takes rows from three parts of the list in turn. Neighbours in it share bodies, so each would wait for the last.
+fn woven_sweep(movers: &mut [Mover], first: u32, rows: &mut [Row], freedom: Freedom) -> f64 {
+    let third = rows.len() / 3;
+    let (a, rest) = rows.split_at_mut(third);
+    let (b, rest) = rest.split_at_mut(third);
+    let (c, rest) = rest.split_at_mut(third);
+    let woven = a.iter_mut().zip(b).zip(c).flat_map(|((a, b), c)| [a, b, c]);
+    sweep(movers, first, woven.chain(rest), freedom)
+}
+
 impl Split {
     /// For this many movers.
     pub fn new(count: usize) -> Self {
@@ -53,7 +63,7 @@ impl Split {
         let mut effort = Effort::default();
         for _ in 0..most {
             effort = Effort {
-                residual: self.visit(0, movers, rows, &|movers, first, rows| sweep(movers, first, rows, freedom)),
+                residual: self.visit(0, movers, rows, &|movers, first, rows| woven_sweep(movers, first, rows, freedom)),
                 work: effort.work + rows.len(),
             };
             if effort.residual <= tolerance {

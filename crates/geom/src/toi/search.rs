@@ -8,6 +8,8 @@ use crate::{Carrier, Contact, Separation, gap_along, manifold, separation};
 const SAMPLES: usize = 200;
 /// Steps may overshoot by this many times the depth that counts as an impact; the root is then found backwards.
 const OVERSHOOT: f64 = 10.0;
+/// In a lasting contact, a point that has been clear by this share of the slop lands at its own time.
+const LOW_HOP: f64 = 1e-3;
 /// A gap that opens at less than this share of the bodies' speeds is not opening.
 const STILL: f64 = 1e-12;
 
@@ -104,7 +106,7 @@ pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
         let hit = |clearance| Next::Stop(Toi::Hit(first_touch(couple, search, &axis, [previous, time], clearance)));
         if search.lasting {
             if axis.gap < sunk - search.slop {
-                return hit(search.slop / 4.0);
+                return hit(LOW_HOP * search.slop);
             }
             return Next::Advance { axis, floor: sunk - OVERSHOOT * search.slop, look_at_end: true };
         }
@@ -167,11 +169,9 @@ fn first_touch<M: Moving>(
         let anchor = contact.anchor(&a.frame, &b.frame);
         let gap = |when: f64| (when, anchor.at(&couple.bodies[0].at(when).frame, &couple.bodies[1].at(when).frame).gap);
         let inside = gap(first);
-        let outside = [previous, search.span[0], search.span[0].midpoint(first)]
-            .into_iter()
-            .filter(|&when| when < first)
-            .map(gap)
-            .find(|it| it.1 > clearance);
+        let earlier = [0.0, 0.5, 0.25, 0.1, 0.03].map(|share| search.span[0] + (first - search.span[0]) * share);
+        let outside =
+            [previous].into_iter().chain(earlier).filter(|&when| when < first).map(gap).find(|it| it.1 > clearance);
         if let (Some(outside), true) = (outside, inside.1 < -search.touch) {
             first = falling_root(gap, outside, inside, search.touch / 4.0);
         }

@@ -92,7 +92,8 @@ impl Group<'_> {
     fn sweep(&self, crowd: &mut Crowd, end: f64, shares: &[f64]) -> Vec<(u32, f64)> {
         let substep = end - self.now;
         let (members, now) = (&self.members, self.now);
-        let paces = parallel::map(members.len(), 4 * parallel::MEDIUM, |index| Pace::on_path(&members[index], now, substep));
+        let paces =
+            parallel::map(members.len(), 4 * parallel::MEDIUM, |index| Pace::on_path(&members[index], now, substep));
         let held_back = shares.iter().any(|&share| share < 1.0);
         let check = |patch: &mut Patch| {
             let (members, depth) = (patch.members.map(|it| it as usize), tolerance::DEEPEST * patch.slop);

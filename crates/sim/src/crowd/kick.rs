@@ -34,9 +34,14 @@ impl Group<'_> {
         self.find_patches(crowd, next, horizon);
         let (mut passes, weight) = (0, (last + next) / 2.0);
         let mut struck = 0;
-while passes < REBOUND_PASSES { let count = self.rebound(crowd, horizon)?; (passes, struck) = (passes + 1, struck + count);
- if count * FEW_REBOUNDS <= crowd.members.len() { break; } }
-if struck > 0 {
+        while passes < REBOUND_PASSES {
+            let count = self.rebound(crowd, horizon)?;
+            (passes, struck) = (passes + 1, struck + count);
+            if count * FEW_REBOUNDS <= crowd.members.len() {
+                break;
+            }
+        }
+        if struck > 0 {
             self.load_movers(crowd, next);
         }
         self.solve_crowd(crowd, horizon, weight);
@@ -77,7 +82,7 @@ if struck > 0 {
 
     /// Applies the impact law to each pair that would close within the substep faster than resting contacts do.
     /// Returns how many there were.
-fn rebound(&mut self, crowd: &Crowd, horizon: f64) -> Result<usize, Stop> {
+    fn rebound(&mut self, crowd: &Crowd, horizon: f64) -> Result<usize, Stop> {
         let resting = 3.0 * self.setting.store.gravity.norm() * horizon;
         let closes = |patch: &Patch, hold: &Hold, [a, b]: [&Moment; 2]| {
             let speed = (a.velocity_at(hold.point) - b.velocity_at(hold.point)).dot(&hold.normal);
@@ -85,7 +90,7 @@ fn rebound(&mut self, crowd: &Crowd, horizon: f64) -> Result<usize, Stop> {
         };
         let (members, now) = (&self.members, self.now);
         let moments = parallel::map(members.len(), 4 * parallel::MEDIUM, |index| members[index].flight.at(now));
-let hit = parallel::gather(crowd.patches.len(), parallel::LIGHT / 4, |index, hit| {
+        let hit = parallel::gather(crowd.patches.len(), parallel::LIGHT / 4, |index, hit| {
             let patch = &crowd.patches[index];
             let bouncy = patch.plain.is_none_or(|surface| surface.restitution > 0.0);
             hit.extend(
@@ -283,7 +288,8 @@ pub(super) fn solve_rows(crowd: &mut Crowd, freedom: Freedom, unit: f64) -> Effo
         return if effort.residual <= ROUGH * unit { effort } else { solver::solve(movers, rows, freedom, goal) };
     }
     let effort = split.solve(movers, rows, freedom, tolerance, SWEEPS);
-    if effort.residual <= ROUGH * unit {
+    // In a pile that has all but settled, the worst error is some last rolling body's, and no reason to sweep all.
+    if effort.residual <= ROUGH * unit || speed < ROUGH * unit / 4.0 {
         effort
     } else {
         split.solve(movers, rows, freedom, ROUGH * unit, MOST_SWEEPS - SWEEPS)

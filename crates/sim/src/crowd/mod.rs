@@ -123,6 +123,7 @@ impl Group<'_> {
             crowd.split = Split::new(crowd.members.len());
         }
         let (mut listed, sorted) = (vec![false; self.pairs.len()], crowd.patches.len());
+        crowd.patches.reserve(self.pairs.capacity() - sorted);
         crowd.patches.iter().for_each(|patch| listed[patch.pair as usize] = true);
         for pair in (0..self.pairs.len() as u32).filter(|&pair| !listed[pair as usize]) {
             if self.members_of(pair).iter().any(|it| it.role == Role::Awake) {

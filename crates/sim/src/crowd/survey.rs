@@ -198,9 +198,13 @@ impl<'a> Group<'a> {
     /// that they lack could sink deep, and returns whether it found one that would.
     pub(super) fn survey(&self, crowd: &mut Crowd, substep: f64, urgent_only: bool) -> bool {
         let (members, movers, now) = (&self.members, &crowd.movers, self.now);
-        let paces = parallel::map(members.len(), 4 * parallel::MEDIUM, |index| match movers.get(members[index].slot as usize) {
- Some(mover) => Pace::of_mover(&members[index], mover, substep), None => Pace::on_path(&members[index], now, substep) });
-let survey = Survey { paces: &paces, substep, urgent_only };
+        let paces = parallel::map(members.len(), 4 * parallel::MEDIUM, |index| {
+            match movers.get(members[index].slot as usize) {
+                Some(mover) => Pace::of_mover(&members[index], mover, substep),
+                None => Pace::on_path(&members[index], now, substep),
+            }
+        });
+        let survey = Survey { paces: &paces, substep, urgent_only };
         let visit = |near: &mut Vec<Near<'a>>, patches: &mut [Patch]| {
             survey.finds_stale(patches) && self.renew_patches(patches, &survey, near)
         };

@@ -41,7 +41,10 @@ impl Group<'_> {
             let arms = [0, 1].map(|side| stance.arms[side] + (stance.first_arms[side] - stance.arms[side]) * unused);
             let pressure = hold.force.linear.dot(&hold.normal);
             let (friction, torque) = (hold.force.linear - hold.normal * pressure, hold.force.angular);
-            let force = Wrench { linear: hold.force.linear + (stance.first_normal - hold.normal) * (pressure * unused), angular: torque };
+            let force = Wrench {
+                linear: hold.force.linear + (stance.first_normal - hold.normal) * (pressure * unused),
+                angular: torque,
+            };
             for (side, sign) in [(0, -duration), (1, duration)] {
                 owed[side] += (force.shifted(arms[side]) - hold.force.shifted(stance.arms[side])) * sign;
             }
@@ -51,7 +54,8 @@ impl Group<'_> {
             if let Some(side) = fixed {
                 let sign = if side == 0 { 1.0 } else { -1.0 };
                 tally.work_in += sign * (force.linear.dot(&slid[side]) + torque.dot(&moves[side][1]));
-                tally.supplied += impulse_along(&path.state, path.acceleration, force.shifted(arms[free]) * sign, duration);
+                tally.supplied +=
+                    impulse_along(&path.state, path.acceleration, force.shifted(arms[free]) * sign, duration);
             }
         }
         tally.friction_loss += rubbed.max(0.0);

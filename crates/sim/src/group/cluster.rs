@@ -22,8 +22,8 @@ pub(super) struct Spot {
     pub surface: Surface,
     /// Its normal was taken from another contact.
     pub smoothed: bool,
-/// It was not among its pair's lasting contacts.
-pub is_new: bool,
+    /// It was not among its pair's lasting contacts.
+    pub is_new: bool,
     /// Parting more slowly than this, it would hop too little to count.
     pub rest_speed: f64,
 }
@@ -38,8 +38,8 @@ pub(super) struct Cluster<'a> {
     pub spots: Vec<Spot>,
     /// Marks the pairs that the pass at hand has seen.
     pub pass: u32,
-/// Some pair had lasting contacts.
-pub held: bool,
+    /// Some pair had lasting contacts.
+    pub held: bool,
     near: Vec<Near<'a>>,
     /// A slot, an entry of `near`, and the side of it that the slot's body is on.
     sides: Vec<(u32, usize, usize)>,
@@ -99,7 +99,7 @@ impl Group<'_> {
             self.smooth_cluster();
         }
         self.cluster.held = self.cluster.pairs.iter().any(|&pair| !self.pairs[pair as usize].holds.is_empty());
-self.list_spots();
+        self.list_spots();
         let bodies = self.cluster.members.len();
         self.budget.spend(budget::REVIEW * bodies / 2 + budget::CONTACT * (1 + self.cluster.spots.len()), bodies);
     }
@@ -142,8 +142,17 @@ self.list_spots();
             let (pair, smoothed, surface) = (near.pair, near.smoothed, self.surface(near.pair, near.ids));
             for &contact in &near.points() {
                 let hold = near.hold(&contact, &self.pairs[pair as usize].holds);
-                let is_new = !self.pairs[pair as usize].holds.iter().any(|it| (it.pieces, it.feature) == (hold.pieces, hold.feature));
-spots.push(Spot { pair, contact, hold, surface, smoothed, is_new,
+                let is_new = !self.pairs[pair as usize]
+                    .holds
+                    .iter()
+                    .any(|it| (it.pieces, it.feature) == (hold.pieces, hold.feature));
+                spots.push(Spot {
+                    pair,
+                    contact,
+                    hold,
+                    surface,
+                    smoothed,
+                    is_new,
                     rest_speed: self.rest_speed(pair, &hold, &surface),
                 });
             }

@@ -22,7 +22,7 @@ impl Group<'_> {
     pub(super) fn collide(&mut self) -> Result<(), Stop> {
         let approaches = self.cluster.spots.chunk_by(|a, b| a.pair == b.pair).any(|spots| {
             let (meeting, allowed) = (self.meeting(spots[0].pair), self.creep(spots[0].pair));
-spots.iter().any(|spot| meeting.parting_speed(&spot.hold) < -allowed)
+            spots.iter().any(|spot| meeting.parting_speed(&spot.hold) < -allowed)
         });
         if !approaches {
             return Ok(());
@@ -56,11 +56,11 @@ spots.iter().any(|spot| meeting.parting_speed(&spot.hold) < -allowed)
     }
 
     /// The speed at which a contact of a cluster with lasting contacts may close or open unheeded.
-pub(super) fn creep(&self, pair: u32) -> f64 {
- if self.cluster.held { CREEP * self.pairs[pair as usize].tolerance.slop / self.setting.length } else { 0.0 }
-}
+    pub(super) fn creep(&self, pair: u32) -> f64 {
+        if self.cluster.held { CREEP * self.pairs[pair as usize].tolerance.slop / self.setting.length } else { 0.0 }
+    }
 
-fn check_normals(&self, spots: &[Spot]) -> Result<(), Stop> {
+    fn check_normals(&self, spots: &[Spot]) -> Result<(), Stop> {
         spots.iter().filter(|_| self.setting.checks).try_for_each(|spot| {
             let (pair, [a, b]) = (&self.pairs[spot.pair as usize], self.meeting(spot.pair).pieces(spot.hold.pieces));
             // A point of a patch lies above the deepest by up to the margin that the patch was gathered with.
@@ -69,7 +69,8 @@ fn check_normals(&self, spots: &[Spot]) -> Result<(), Stop> {
             } else {
                 2.0 * pair.tolerance.slop
             };
-            let depth = -if spot.smoothed { gap_along(&a, &b, spot.contact.normal) } else { separation(&a, &b).gap }.min(0.0);
+            let depth =
+                -if spot.smoothed { gap_along(&a, &b, spot.contact.normal) } else { separation(&a, &b).gap }.min(0.0);
             check_normal(&a, &b, &spot.contact, margin + depth).map_err(|breach| self.violation(&pair.members, breach))
         })
     }
@@ -145,7 +146,7 @@ fn check_normals(&self, spots: &[Spot]) -> Result<(), Stop> {
         let (mut impulse, mut offset, mut normal, mut total) = (Wrench::default(), Vec3::zeros(), Vec3::zeros(), 0.0);
         let (mut approach_speed, mut energy_loss, mut counts) = (0f64, 0.0, false);
         let rounding = self.pairs[pair as usize].tolerance.together / self.setting.length.max(1.0);
-for (point, blow) in points.iter().zip(blows) {
+        for (point, blow) in points.iter().zip(blows) {
             let weight = blow.impulse.linear.dot(&point.normal).max(0.0);
             impulse += blow.impulse;
             offset += (point.position - points[0].position) * weight;

@@ -43,8 +43,8 @@ pub(crate) struct Member<'a> {
     pub flight: Flight<'a>,
     reach: Ball,
     pub load: Wrench,
-/// An impulse that it takes at the end of its path, if held forces were cut short.
-pub(super) owed: Wrench,
+    /// An impulse that it takes at the end of its path, if held forces were cut short.
+    pub(super) owed: Wrench,
     /// The normals, pointing at it, along which it is supported.
     pub(super) seams: ArrayVec<Vec3, 4>,
     /// When it was last reviewed, and how often at that instant.
@@ -76,7 +76,7 @@ impl Member<'_> {
             tally.supplied += impulse_along(&path.state, path.acceleration, pull, time - path.start);
         }
         let mut state = path.at(time);
-state.strike(inertia, std::mem::take(&mut self.owed));
+        state.strike(inertia, std::mem::take(&mut self.owed));
         if self.load != Wrench::default() {
             tally.work_in +=
                 self.load.linear.dot(&path.travel(time).0) + self.load.angular.dot(&path.swept_turn(inertia, time));
@@ -104,8 +104,8 @@ pub(crate) struct Pair {
     pub tolerance: Tolerance,
     pub holds: Holds,
     /// One for each hold. Empty once their work has been booked.
-pub(super) stances: SmallVec<[Stance; 1]>,
-/// Counts its predictions, to tell stale events.
+    pub(super) stances: SmallVec<[Stance; 1]>,
+    /// Counts its predictions, to tell stale events.
     pub(super) version: u32,
     /// The last pass that saw it.
     pub(super) seen: u32,
@@ -122,6 +122,7 @@ impl<'a> Group<'a> {
         self.strays.clear();
         self.queue.clear();
         self.cluster.members.clear();
+        self.members.reserve(bodies.len() + bodies.len() / 8);
         for &body in bodies {
             self.place_of(body);
         }
@@ -130,6 +131,7 @@ impl<'a> Group<'a> {
         sorted.extend(near.map(|[a, b]| [a.min(b), a.max(b)]));
         sorted.sort_unstable();
         sorted.dedup();
+        self.pairs.reserve(sorted.len() + sorted.len() / 2);
         for pair in &sorted {
             let members = pair.map(|body| self.place_of(body));
             self.add_pair(members);
@@ -166,7 +168,9 @@ impl<'a> Group<'a> {
             first_pair: NONE,
             flight,
             reach: self.setting.broad.reach[index],
-            load, owed: Wrench::default(), seams: ArrayVec::new(),
+            load,
+            owed: Wrench::default(),
+            seams: ArrayVec::new(),
             reviewed: (0.0, 0),
         });
         self.members.len() as u32 - 1

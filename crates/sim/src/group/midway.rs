@@ -9,8 +9,8 @@ use carom_dynamics::{State, Surface, Wrench};
 use carom_geom::toi::Moving;
 use carom_geom::{Vec3, rotation};
 
-use super::collide::CREEP;
 use super::book::displacement;
+use super::collide::CREEP;
 use super::support::{Bond, Island};
 use super::{Group, Role, Stop, budget};
 use crate::flight::moment_of;
@@ -38,15 +38,20 @@ impl Group<'_> {
     /// Leaves the forces in the island's bonds, and returns for how long they hold.
     pub(super) fn find_forces(&mut self, island: &mut Island) -> Result<f64, Stop> {
         self.total_forces(island);
-let mut substep = self.longest_substep(island);
+        let mut substep = self.longest_substep(island);
         let (mut solved, mut solves, mut slip_cuts) = (false, 0, 0);
         let widest = self.widest_turn(island);
-if island.bonds.iter().any(|bond| bond.spot.is_new) {
- // The old forces are no guide, so the first estimate is that the bodies coast.
- for (force, it) in island.forces.iter_mut().zip(island.members.iter().map(|&member| &self.members[member as usize])) {
-  *force = -Wrench { linear: it.falling(self.setting.store.gravity) * it.flight.form.inertia.mass(), ..it.load };
- }
-}
+        if island.bonds.iter().any(|bond| bond.spot.is_new) {
+            // The old forces are no guide, so the first estimate is that the bodies coast.
+            for (force, it) in
+                island.forces.iter_mut().zip(island.members.iter().map(|&member| &self.members[member as usize]))
+            {
+                *force = -Wrench {
+                    linear: it.falling(self.setting.store.gravity) * it.flight.form.inertia.mass(),
+                    ..it.load
+                };
+            }
+        }
         for attempt in 0.. {
             let (turn, moved) = self.place_midway(island, substep);
             if turn > widest && solves < SOLVES && attempt < 8 * SOLVES {
@@ -65,9 +70,14 @@ if island.bonds.iter().any(|bond| bond.spot.is_new) {
             } else if let Some(share) = self.slip_stop(island, substep).filter(|_| slip_cuts < 2 && solves < SOLVES) {
                 (substep, solved, slip_cuts) = (substep * share, false, slip_cuts + 1);
             } else if !unchanged && self.is_too_stiff(island) {
- if solves >= SOLVES { return Err(Stop::Crowded); }
- (substep, solved) = (substep / 3.0, false);
-} else if unchanged { break; } }
+                if solves >= SOLVES {
+                    return Err(Stop::Crowded);
+                }
+                (substep, solved) = (substep / 3.0, false);
+            } else if unchanged {
+                break;
+            }
+        }
         Ok(substep)
     }
 
@@ -85,8 +95,13 @@ if island.bonds.iter().any(|bond| bond.spot.is_new) {
             rate = rate.max(match member.role {
                 Role::Fixed => flight.limits().angular_speed.max(flight.path.wave().map_or(0.0, |wave| wave.rate)),
                 _ if flight.form.round => 0.0,
-_ => { let change = flight.form.inertia.angular_velocity(&member.state().orientation, island.forces[member.slot as usize].angular);
- flight.at(self.now).angular_velocity.norm() + (WIDEST_TURN * change.norm()).sqrt() }
+                _ => {
+                    let change = flight
+                        .form
+                        .inertia
+                        .angular_velocity(&member.state().orientation, island.forces[member.slot as usize].angular);
+                    flight.at(self.now).angular_velocity.norm() + (WIDEST_TURN * change.norm()).sqrt()
+                }
             });
         }
         (self.setting.length - self.now).max(SHORTEST * self.setting.length).min(WIDEST_TURN / rate)
@@ -140,36 +155,46 @@ _ => { let change = flight.form.inertia.angular_velocity(&member.state().orienta
             let mut arms = [midway.point_a - a.centre, midway.point_b - b.centre];
             // Where edges are nearly parallel a contact can jump, but it cannot turn faster than the bodies move.
             let spin = (a.angular_velocity.norm() + b.angular_velocity.norm()) * substep / 2.0;
-            let tilt = (a.angular_velocity.cross(&first.normal).norm() + b.angular_velocity.cross(&first.normal).norm()) * substep;
-let faceted = members.iter().zip(bond.spot.hold.pieces).all(|(it, piece)| it.flight.form.is_faceted(piece));
-let steady = (midway.normal - first.normal).amax() < FLUSH;
-let flush = tilt < FLUSH && (faceted || steady) && !members.iter().any(|it| it.flight.form.round);
-bond.first_arms = [first.point_a - members[0].flight.centre_at(self.now).0, first.point_b - members[1].flight.centre_at(self.now).0];
-// Flush faces keep their one normal: each point's own differs by the faces' tilt, which would feed on itself.
-// And however their points slide, they forbid the same motions.
-if flush {
- if !steady {
-  // Between faces, only a point on the very boundary of one can seem to turn. It moves with the smaller body.
-  let smaller = usize::from(members[1].flight.form.radius < members[0].flight.form.radius);
-  let point = [a, b][smaller].centre + bond.first_arms[smaller];
-  arms = [point - a.centre, point - b.centre];
-  if *super::TRACE { eprintln!("DBG UNSTEADY"); }
- }
- (midway.normal, bond.first_arms) = (first.normal, arms); }
-let size = tolerance::size(members[0].flight.form, members[1].flight.form);
+            let tilt = (a.angular_velocity.cross(&first.normal).norm()
+                + b.angular_velocity.cross(&first.normal).norm())
+                * substep;
+            let faceted = members.iter().zip(bond.spot.hold.pieces).all(|(it, piece)| it.flight.form.is_faceted(piece));
+            let steady = (midway.normal - first.normal).amax() < FLUSH;
+            let flush = tilt < FLUSH && (faceted || steady) && !members.iter().any(|it| it.flight.form.round);
+            bond.first_arms = [
+                first.point_a - members[0].flight.centre_at(self.now).0,
+                first.point_b - members[1].flight.centre_at(self.now).0,
+            ];
+            // Flush faces keep their one normal: each point's own differs by the faces' tilt, which would feed on itself.
+            // And however their points slide, they forbid the same motions.
+            if flush {
+                if !steady {
+                    // Between faces, only a point on the very boundary of one can seem to turn. It moves with the smaller body.
+                    let smaller = usize::from(members[1].flight.form.radius < members[0].flight.form.radius);
+                    let point = [a, b][smaller].centre + bond.first_arms[smaller];
+                    arms = [point - a.centre, point - b.centre];
+                    if *super::TRACE {
+                        eprintln!("DBG UNSTEADY");
+                    }
+                }
+                (midway.normal, bond.first_arms) = (first.normal, arms);
+            }
+            let size = tolerance::size(members[0].flight.form, members[1].flight.form);
             let swing = spin
                 + (b.velocity - a.velocity).norm() * substep / size
                 + (self.setting.store.gravity.amax() * substep * substep / size);
             turn = turn.max((midway.normal - first.normal).norm_squared().min(swing * swing));
             moved = moved.max((midway.normal - bond.midway.normal).norm_squared());
             for side in (0..2).filter(|&side| members[side].role != Role::Fixed) {
-let scale = members[side].flight.form.radius.powi(-2);
-                turn = turn.max(
-                    ((arms[side] - bond.first_arms[side]).norm_squared() * scale).min((ROLL * spin).powi(2)));
+                let scale = members[side].flight.form.radius.powi(-2);
+                turn =
+                    turn.max(((arms[side] - bond.first_arms[side]).norm_squared() * scale).min((ROLL * spin).powi(2)));
                 moved = moved.max((arms[side] - bond.arms[side]).norm_squared() * scale);
             }
-            if std::mem::replace(&mut bond.flush, flush) != flush { moved = f64::INFINITY; }
-(bond.midway, bond.arms) = (midway, arms);
+            if std::mem::replace(&mut bond.flush, flush) != flush {
+                moved = f64::INFINITY;
+            }
+            (bond.midway, bond.arms) = (midway, arms);
         }
         (2.0 * turn.sqrt(), moved.sqrt())
     }
@@ -223,7 +248,7 @@ let scale = members[side].flight.form.radius.powi(-2);
         }
         // There is no use in solving far below the scheme's own error.
         let precision = if island.rows.iter().any(|row| row.friction > 0.0) { 1e-9 } else { 1e-13 };
-let tolerance = 1e-9 * pulled + precision * speed + 1e-2 * turn * slop / substep;
+        let tolerance = 1e-9 * pulled + precision * speed + 1e-2 * turn * slop / substep;
         let work = if calm { budget::FOR_REST } else { self.budget.allowance() };
         let goal = Goal { tolerance, disagreement: 8.0 * tolerance, work };
         let effort = solver::solve(&mut island.movers, &mut island.rows, Freedom::Both, goal);
@@ -232,39 +257,46 @@ let tolerance = 1e-9 * pulled + precision * speed + 1e-2 * turn * slop / substep
         for (bond, row) in island.bonds.iter_mut().zip(&island.rows) {
             (bond.spot.hold.force, bond.spot.hold.normal) = (row.impulse() * substep.recip(), row.normal());
         }
-        if *super::TRACE && effort.residual > 10.0 * tolerance { eprintln!("DBG RESID {:.1e} work {}", effort.residual, effort.work); }
-if effort.residual * substep <= slop { Ok(effort.work <= island.rows.len()) } else { Err(Stop::Crowded) }
+        if *super::TRACE && effort.residual > 10.0 * tolerance {
+            eprintln!("DBG RESID {:.1e} work {}", effort.residual, effort.work);
+        }
+        if effort.residual * substep <= slop { Ok(effort.work <= island.rows.len()) } else { Err(Stop::Crowded) }
     }
 
     /// Whether the forces are so great, as in a jam, that the contacts' small turn in a substep matters to the energy,
-/// or that they do work.
-fn is_too_stiff(&self, island: &mut Island) -> bool {
- island.doubts.clear();
- island.doubts.resize(island.members.len(), Wrench::default());
- let mut gain = 0.0;
- for (bond, row) in island.bonds.iter().zip(&island.rows).filter(|it| it.1.pressure() > 0.0) {
-  let (impulse, first, members) = (row.impulse(), &bond.spot.contact, self.members_of(bond.spot.pair));
-  let unturned = Wrench { linear: impulse.linear + (first.normal - row.normal()) * row.pressure(), ..impulse };
-  for (side, sign) in [(0, -0.25), (1, 0.25)] {
-   if let Some(doubt) = island.doubts.get_mut(members[side].slot as usize) {
-    *doubt += (unturned.shifted(bond.first_arms[side]) - impulse.shifted(bond.arms[side])) * sign;
-   }
-  }
-  // The mean slip is that of the start and the end.
-  gain += (impulse.linear - row.normal() * row.pressure()).dot(&(bond.velocity + row.world_velocity(&island.movers))) / 2.0;
- }
- let (mut energy, mut doubt) = (0.0, 0.0);
- for (&member, impulse) in island.members.iter().zip(&island.doubts) {
-  let it = &self.members[member as usize];
-  let (inertia, mut struck) = (&it.flight.form.inertia, State { orientation: it.state().orientation, ..State::default() });
-  struck.strike(inertia, *impulse);
-  doubt += struck.kinetic_energy(inertia);
-  energy += it.state().kinetic_energy(inertia) + inertia.mass() * it.falling(self.setting.store.gravity).norm() * it.flight.form.thickness;
- }
- doubt.max(gain) > DOUBT * energy && energy > 0.0
-}
+    /// or that they do work.
+    fn is_too_stiff(&self, island: &mut Island) -> bool {
+        island.doubts.clear();
+        island.doubts.resize(island.members.len(), Wrench::default());
+        let mut gain = 0.0;
+        for (bond, row) in island.bonds.iter().zip(&island.rows).filter(|it| it.1.pressure() > 0.0) {
+            let (impulse, first, members) = (row.impulse(), &bond.spot.contact, self.members_of(bond.spot.pair));
+            let unturned =
+                Wrench { linear: impulse.linear + (first.normal - row.normal()) * row.pressure(), ..impulse };
+            for (side, sign) in [(0, -0.25), (1, 0.25)] {
+                if let Some(doubt) = island.doubts.get_mut(members[side].slot as usize) {
+                    *doubt += (unturned.shifted(bond.first_arms[side]) - impulse.shifted(bond.arms[side])) * sign;
+                }
+            }
+            // The mean slip is that of the start and the end.
+            gain += (impulse.linear - row.normal() * row.pressure())
+                .dot(&(bond.velocity + row.world_velocity(&island.movers)))
+                / 2.0;
+        }
+        let (mut energy, mut doubt) = (0.0, 0.0);
+        for (&member, impulse) in island.members.iter().zip(&island.doubts) {
+            let it = &self.members[member as usize];
+            let (inertia, mut struck) =
+                (&it.flight.form.inertia, State { orientation: it.state().orientation, ..State::default() });
+            struck.strike(inertia, *impulse);
+            doubt += struck.kinetic_energy(inertia);
+            energy += it.state().kinetic_energy(inertia)
+                + inertia.mass() * it.falling(self.setting.store.gravity).norm() * it.flight.form.thickness;
+        }
+        doubt.max(gain) > DOUBT * energy && energy > 0.0
+    }
 
-/// Contacts that static friction could not hold go over to sliding friction. Returns whether any did.
+    /// Contacts that static friction could not hold go over to sliding friction. Returns whether any did.
     fn let_slip(&self, island: &mut Island, substep: f64) -> bool {
         let mut slipped = false;
         for (bond, row) in island.bonds.iter_mut().zip(&island.rows) {
@@ -280,15 +312,22 @@ fn is_too_stiff(&self, island: &mut Island) -> bool {
 
     /// The share of the substep after which some contact's slip stops or turns back, if that matters.
     fn slip_stop(&self, island: &Island, substep: f64) -> Option<f64> {
-let (mut used, mut available) = (0.0, 0.0);
-for (bond, row) in island.bonds.iter().zip(&island.rows) {
- let across = |velocity: Vec3| velocity - row.normal() * velocity.dot(&row.normal());
- let (first, limit) = (across(bond.velocity), row.friction * row.pressure());
- if limit > 0.0 && first.norm() * substep >= LONG_SLIP * self.pairs[bond.spot.pair as usize].tolerance.slop {
-  let onward = across(row.world_velocity(&island.movers)).dot(&first) / first.norm_squared();
-  let share = if onward < -1e-3 { 1.0 / (1.0 - onward) } else { -row.impulse().linear.dot(&first) / (first.norm() * limit) };
-  if share < 0.98 && onward < 1e-3 { (used, available) = (used + share * limit, available + limit); }
- }
+        let (mut used, mut available) = (0.0, 0.0);
+        for (bond, row) in island.bonds.iter().zip(&island.rows) {
+            let across = |velocity: Vec3| velocity - row.normal() * velocity.dot(&row.normal());
+            let (first, limit) = (across(bond.velocity), row.friction * row.pressure());
+            if limit > 0.0 && first.norm() * substep >= LONG_SLIP * self.pairs[bond.spot.pair as usize].tolerance.slop {
+                let onward = across(row.world_velocity(&island.movers)).dot(&first) / first.norm_squared();
+                let share = if onward < -1e-3 {
+                    1.0 / (1.0 - onward)
+                } else {
+                    -row.impulse().linear.dot(&first) / (first.norm() * limit)
+                };
+                if share < 0.98 && onward < 1e-3 {
+                    (used, available) = (used + share * limit, available + limit);
+                }
+            }
+        }
+        (available > 0.0).then(|| (used / available).max(0.02))
+    }
 }
-(available > 0.0).then(|| (used / available).max(0.02))
-} }

@@ -180,7 +180,12 @@ fn search(pair: &Pair, [a, b]: [&Member; 2], [now, end]: [f64; 2]) -> Forecast {
         look([0, 0]);
     } else {
         let meeting = crate::touch::Meeting { forms: flights.map(|it| it.form), moments: flights.map(|it| it.at(now)) };
-        meeting.couples_ahead(tolerance.slop, end - now, &flights.map(Moving::limits), look);
+        let limits = flights.map(Moving::limits);
+        meeting.couples_ahead(tolerance.slop, end - now, &limits, |pieces| {
+            if !meeting.stays_off_triangle(pieces, tolerance.slop, end - now, &limits) {
+                look(pieces);
+            }
+        });
     }
     forecast
 }

@@ -16,13 +16,17 @@ use crate::tolerance;
 /// A gap that opens at less than this share of the bodies' speeds lasts. Above the search's own threshold, so that
 /// whatever is let go is seen to open.
 const STILL: f64 = 1e-11;
+/// A contact that parts at more than this share of its rest speed makes its small hop, and lands plastically.
+/// A force held under it would do work.
+const PARTING: f64 = 0.1;
 /// Halvings in the search for when a contact leaves its feature.
 const HALVINGS: usize = 14;
 
 /// A pair with more points than this, whose normals agree this well, is thinned to those farthest in these directions.
 const PLENTY: usize = 8;
 const COPLANAR: f64 = 1e-5;
-const COMPASS: [[f64; 2]; 8] = [[7.0, 2.0], [5.0, 9.0], [-2.0, 7.0], [-9.0, 5.0], [-7.0, -2.0], [-5.0, -9.0], [2.0, -7.0], [9.0, -5.0]];
+const COMPASS: [[f64; 2]; 8] =
+    [[7.0, 2.0], [5.0, 9.0], [-2.0, 7.0], [-9.0, 5.0], [-7.0, -2.0], [-5.0, -9.0], [2.0, -7.0], [9.0, -5.0]];
 
 /// A lasting contact point while its force is being found.
 pub(super) struct Bond {
@@ -33,12 +37,12 @@ pub(super) struct Bond {
     /// Halfway through the substep.
     pub midway: Contact,
     pub arms: [Vec3; 2],
-/// The arms now.
-pub first_arms: [Vec3; 2],
+    /// The arms now.
+    pub first_arms: [Vec3; 2],
     /// Static friction applies.
     pub stuck: bool,
-/// It joins faces that neither tilt nor turn.
-pub flush: bool,
+    /// It joins faces that neither tilt nor turn.
+    pub flush: bool,
 }
 
 /// Bodies joined by lasting contacts. Each one's slot is its index in `members`.
@@ -49,8 +53,8 @@ pub(super) struct Island {
     /// For each member: the total of its contact forces, and where it is halfway through the substep.
     pub forces: Vec<Wrench>,
     pub moments: Vec<Moment>,
-/// For each member, the most that it would be owed if the substep were cut short.
-pub doubts: Vec<Wrench>,
+    /// For each member, the most that it would be owed if the substep were cut short.
+    pub doubts: Vec<Wrench>,
     pub movers: Vec<Mover>,
     pub rows: Vec<Row>,
     sets: Partition,
@@ -76,7 +80,7 @@ impl Group<'_> {
             let (pair, meeting) = (&self.pairs[spot.pair as usize], self.meeting(spot.pair));
             let still = STILL * (meeting.moments[0].velocity.amax() + meeting.moments[1].velocity.amax());
             let creep = self.creep(spot.pair);
-if meeting.parting_speed(&spot.hold) <= spot.rest_speed.max(still).max(creep) {
+            if meeting.parting_speed(&spot.hold) <= (PARTING * spot.rest_speed).max(still).max(creep) {
                 island.spots.push((0, index));
                 note_seam(&mut self.members, pair.members, spot.hold.normal);
             }
@@ -99,7 +103,7 @@ if meeting.parting_speed(&spot.hold) <= spot.rest_speed.max(still).max(creep) {
         }
         island.spots.iter_mut().for_each(|spot| spot.0 = island.sets.root(slots(spot.1)[0].min(slots(spot.1)[1])));
         island.spots.sort_unstable();
-let idle = self.thin_out(&mut island.spots);
+        let idle = self.thin_out(&mut island.spots);
         island.bodies.clear();
         island.bodies.extend((0..).zip(&self.cluster.members).map(|(slot, &member)| (island.sets.root(slot), member)));
         island.bodies.sort_by_key(|body| body.0);
@@ -118,30 +122,41 @@ let idle = self.thin_out(&mut island.spots);
             } else {
                 result = result.and_then(|()| self.hold_island(island));
                 island.bonds.iter().for_each(|bond| self.pairs[bond.spot.pair as usize].holds.push(bond.spot.hold));
-            } }
-for spot in idle.into_iter().map(|index| &self.cluster.spots[index]) {
- self.pairs[spot.pair as usize].holds.push(Hold { force: Wrench::default(), ..spot.hold });
-}
-result }
+            }
+        }
+        for spot in idle.into_iter().map(|index| &self.cluster.spots[index]) {
+            self.pairs[spot.pair as usize].holds.push(Hold { force: Wrench::default(), ..spot.hold });
+        }
+        result
+    }
 
-/// A face that lies on many triangles has many points, of which the outermost and the deepest can bear it all.
-/// Takes the others out of `spots`, and returns them.
-fn thin_out(&self, spots: &mut Vec<(u32, usize)>) -> Vec<usize> {
- let (mut idle, hold) = (Vec::new(), |entry: &(u32, usize)| &self.cluster.spots[entry.1].hold);
- for run in spots.chunk_by(|a, b| self.cluster.spots[a.1].pair == self.cluster.spots[b.1].pair).filter(|run| run.len() > PLENTY) {
-  let normal = hold(&run[0]).normal;
-  if run.iter().all(|entry| (hold(entry).normal - normal).amax() < COPLANAR) {
-   let across = normal.cross(&Vec3::ith(normal.iamin(), 1.0)).normalize();
-   let farthest = |measure: &dyn Fn(&Hold) -> f64| run.iter().max_by(|a, b| measure(hold(a)).total_cmp(&measure(hold(b)))).map(|it| it.1);
-   let outermost = COMPASS.map(|[x, y]| farthest(&|it| (it.point - hold(&run[0]).point).dot(&(across * x + normal.cross(&across) * y))));
-   let deepest = farthest(&|it| -it.gap);
-   idle.extend(run.iter().map(|it| it.1).filter(|&it| deepest != Some(it) && !outermost.contains(&Some(it))));
-  }
- }
- idle.sort_unstable();
- spots.retain(|spot| idle.binary_search(&spot.1).is_err());
- idle
-}
+    /// A face that lies on many triangles has many points, of which the outermost and the deepest can bear it all.
+    /// Takes the others out of `spots`, and returns them.
+    fn thin_out(&self, spots: &mut Vec<(u32, usize)>) -> Vec<usize> {
+        let (mut idle, hold) = (Vec::new(), |entry: &(u32, usize)| &self.cluster.spots[entry.1].hold);
+        for run in spots
+            .chunk_by(|a, b| self.cluster.spots[a.1].pair == self.cluster.spots[b.1].pair)
+            .filter(|run| run.len() > PLENTY)
+        {
+            let normal = hold(&run[0]).normal;
+            if run.iter().all(|entry| (hold(entry).normal - normal).amax() < COPLANAR) {
+                let across = normal.cross(&Vec3::ith(normal.iamin(), 1.0)).normalize();
+                let farthest = |measure: &dyn Fn(&Hold) -> f64| {
+                    run.iter().max_by(|a, b| measure(hold(a)).total_cmp(&measure(hold(b)))).map(|it| it.1)
+                };
+                let outermost = COMPASS.map(|[x, y]| {
+                    farthest(&|it| (it.point - hold(&run[0]).point).dot(&(across * x + normal.cross(&across) * y)))
+                });
+                let deepest = farthest(&|it| -it.gap);
+                idle.extend(
+                    run.iter().map(|it| it.1).filter(|&it| deepest != Some(it) && !outermost.contains(&Some(it))),
+                );
+            }
+        }
+        idle.sort_unstable();
+        spots.retain(|spot| idle.binary_search(&spot.1).is_err());
+        idle
+    }
 
     fn bond(&self, index: usize) -> Bond {
         let spot = self.cluster.spots[index];
@@ -157,7 +172,16 @@ fn thin_out(&self, spots: &mut Vec<(u32, usize)>) -> Vec<usize> {
         let arms = [spot.contact.point_a - a.centre, spot.contact.point_b - b.centre];
         let slip = (velocity - spot.hold.normal * velocity.dot(&spot.hold.normal)).norm();
         let stuck = slip * self.setting.length < self.pairs[spot.pair as usize].tolerance.slop;
-        Bond { spot, anchor: spot.contact.anchor(&a.frame, &b.frame), velocity, midway: spot.contact, arms, first_arms: arms, stuck, flush: false }
+        Bond {
+            spot,
+            anchor: spot.contact.anchor(&a.frame, &b.frame),
+            velocity,
+            midway: spot.contact,
+            arms,
+            first_arms: arms,
+            stuck,
+            flush: false,
+        }
     }
 
     fn let_fly(&mut self, member: u32) {
@@ -175,7 +199,8 @@ fn thin_out(&self, spots: &mut Vec<(u32, usize)>) -> Vec<usize> {
         for (&member, force) in island.members.iter().zip(&island.forces) {
             let it = &mut self.members[member as usize];
             let pushed = force.linear * it.flight.form.inertia.inverse_mass();
-            self.outcome.tally.approximate |= pushed.amax() * length * length > 1e-12 * it.flight.form.thickness || it.flight.at(self.now).angular_velocity.amax() * length > 1e-9;
+            self.outcome.tally.approximate |= pushed.amax() * length * length > 1e-12 * it.flight.form.thickness
+                || it.flight.at(self.now).angular_velocity.amax() * length > 1e-9;
             let (acceleration, torque) = (it.falling(gravity) + pushed, it.load.angular + force.angular);
             it.flight = Flight::launch(it.flight.form, [self.now, end], *it.state(), acceleration, torque);
             end = it.flight.path.end;
@@ -187,7 +212,12 @@ fn thin_out(&self, spots: &mut Vec<(u32, usize)>) -> Vec<usize> {
         for bond in &island.bonds {
             end = self.time_on_feature(bond, end);
             let (first_normal, first_arms) = (bond.spot.contact.normal, bond.first_arms);
-self.pairs[bond.spot.pair as usize].stances.push(Stance { substep, first_normal, first_arms, arms: bond.arms });
+            self.pairs[bond.spot.pair as usize].stances.push(Stance {
+                substep,
+                first_normal,
+                first_arms,
+                arms: bond.arms,
+            });
         }
         island.members.iter().for_each(|&member| self.members[member as usize].flight.path.end = end);
         Ok(())

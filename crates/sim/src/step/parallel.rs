@@ -26,7 +26,11 @@ pub(crate) fn gather<T: Send>(count: usize, chunk: usize, visit: impl Fn(usize, 
 
 /// What `make` returns for each index.
 pub(crate) fn map<T: Send>(count: usize, chunk: usize, make: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
- if count <= chunk { (0..count).map(make).collect() } else { (0..count).into_par_iter().with_min_len(chunk / 2).map(make).collect() }
+    if count <= chunk {
+        (0..count).map(make).collect()
+    } else {
+        (0..count).into_par_iter().with_min_len(chunk / 2).map(make).collect()
+    }
 }
 
 /// What `visit` returns for each chunk, in order. It is given the index of the chunk's first item.
