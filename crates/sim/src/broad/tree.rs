@@ -21,8 +21,8 @@ impl Node {
     }
 
     fn set(&mut self, lane: usize, bounds: &Bounds) {
-        for axis in 0..3 {
-            (self.0[0][axis][lane], self.0[1][axis][lane]) = (bounds[0][axis], bounds[1][axis]);
+        for (lanes, value) in self.0.as_flattened_mut().iter_mut().zip(bounds.as_flattened()) {
+            lanes[lane] = *value;
         }
     }
 
@@ -39,10 +39,9 @@ impl Node {
     #[inline]
     fn meets(&self, bounds: &Bounds) -> u32 {
         let mut bits = [1u32, 2, 4, 8];
-        for axis in 0..3 {
+        for (axis, (low, high)) in self.0[0].iter().zip(&self.0[1]).enumerate() {
             for (lane, bit) in bits.iter_mut().enumerate() {
-                let meets = (self.0[0][axis][lane] <= bounds[1][axis]) & (self.0[1][axis][lane] >= bounds[0][axis]);
-                *bit &= u32::from(meets).wrapping_neg();
+                *bit &= u32::from((low[lane] <= bounds[1][axis]) & (high[lane] >= bounds[0][axis])).wrapping_neg();
             }
         }
         bits[0] | bits[1] | bits[2] | bits[3]

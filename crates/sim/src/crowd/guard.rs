@@ -68,9 +68,6 @@ impl Group<'_> {
                 (patch.clearance, patch.surveyed) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
             }
         }
-        if *crate::group::TRACE {
-            eprintln!("DBG GUARD held {}", shares.iter().filter(|&&s| s < 1.0).count());
-        }
         self.fly_all(end, &shares);
         Ok(end)
     }

@@ -170,15 +170,6 @@ impl Group<'_> {
         });
         crowd.split.apply(&mut crowd.movers, &mut crowd.rows);
         let effort = solve_rows(crowd, Freedom::Both, crowd.least_slop() / horizon);
-        if *crate::group::TRACE {
-            eprintln!(
-                "DBG SOLVE patches {} rows {} sweeps {} res {:.1e}",
-                crowd.patches.len(),
-                crowd.rows.len(),
-                effort.work / crowd.rows.len().max(1),
-                effort.residual
-            );
-        }
         crowd.residual = effort.residual;
         let Crowd { patches, rows, sources, .. } = crowd;
         parallel::chunks(patches, parallel::LIGHT / 2, |first, patches| {
@@ -241,9 +232,6 @@ impl Group<'_> {
         self.outcome.tally.work_in += share * work_in;
         self.outcome.tally.supplied += supplied * share;
         if share < 1.0 {
-            if *crate::group::TRACE {
-                eprintln!("DBG SHARE {share}");
-            }
             crowd
                 .patches
                 .iter_mut()

@@ -173,9 +173,6 @@ impl Group<'_> {
                     let smaller = usize::from(members[1].flight.form.radius < members[0].flight.form.radius);
                     let point = [a, b][smaller].centre + bond.first_arms[smaller];
                     arms = [point - a.centre, point - b.centre];
-                    if *super::TRACE {
-                        eprintln!("DBG UNSTEADY");
-                    }
                 }
                 (midway.normal, bond.first_arms) = (first.normal, arms);
             }
@@ -256,9 +253,6 @@ impl Group<'_> {
         self.budget.spend(if calm { work / 16 } else { work }, island.members.len());
         for (bond, row) in island.bonds.iter_mut().zip(&island.rows) {
             (bond.spot.hold.force, bond.spot.hold.normal) = (row.impulse() * substep.recip(), row.normal());
-        }
-        if *super::TRACE && effort.residual > 10.0 * tolerance {
-            eprintln!("DBG RESID {:.1e} work {}", effort.residual, effort.work);
         }
         if effort.residual * substep <= slop { Ok(effort.work <= island.rows.len()) } else { Err(Stop::Crowded) }
     }

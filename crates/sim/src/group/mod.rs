@@ -28,7 +28,6 @@ use crate::ledger::Tally;
 use crate::store::{Hold, Mode, Store};
 use crate::{Impact, StepError, Waypoint};
 
-pub(crate) static TRACE: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var("TRACE").is_ok()); // DBG
 /// What all groups of a slice share.
 pub(crate) struct Setting<'a> {
     pub store: &'a Store,
@@ -117,9 +116,6 @@ impl<'a> Group<'a> {
         self.load(bodies, near);
         let (mut result, mut crowded) = (self.resolve_one_by_one(), 0);
         if matches!(result, Err(Stop::Crowded)) {
-            if *TRACE {
-                eprintln!("DBG FALLBACK t={} members {}", self.time(), self.members.len());
-            }
             self.outcome.tally.fallbacks += 1;
             self.outcome.tally.approximate = true;
             self.advance_all(self.now);
@@ -174,37 +170,6 @@ impl<'a> Group<'a> {
         self.collide()?;
         self.support()?;
         self.predict_cluster();
-        if *TRACE {
-            eprintln!(
-                "DBG t={:.9} {:?} end {:.3e} {}",
-                self.time(),
-                self.cluster.members.iter().take(4).map(|&m| self.name_of(m)).collect::<Vec<_>>(),
-                self.cluster.members.first().map_or(0.0, |&m| self.members[m as usize].flight.path.end - self.now),
-                self.cluster
-                    .spots
-                    .iter()
-                    .take(12)
-                    .map(|s| format!(
-                        "[{} {:?} #{:x} g{:.1e} u{:.1e} r{:.0e} n({:.5} {:.5} {:.5}){}{}]",
-                        self.name_of(self.pairs[s.pair as usize].members[0]),
-                        s.hold.pieces,
-                        s.hold.feature,
-                        s.hold.gap,
-                        self.meeting(s.pair).parting_speed(&s.hold),
-                        s.rest_speed,
-                        s.hold.normal.x,
-                        s.hold.normal.y,
-                        s.hold.normal.z,
-                        if s.smoothed { " S" } else { "" },
-                        self.pairs[s.pair as usize]
-                            .holds
-                            .iter()
-                            .find(|h| h.pieces == s.hold.pieces && h.feature == s.hold.feature)
-                            .map_or(String::new(), |h| format!(" F{:.1e}", h.force.linear.norm()))
-                    ))
-                    .collect::<String>()
-            );
-        }
         Ok(())
     }
 

@@ -203,9 +203,6 @@ impl Grouping {
     pub(super) fn run_pending(&mut self, setting: &Setting) {
         let Self { first_links, links, members, groups, pending, .. } = self;
         let (groups, bodies) = (&mut groups[*pending..], members.len());
-        if *crate::group::TRACE {
-            eprintln!("DBG ROUND groups {} largest {:?}", groups.len(), groups.iter().map(|g| g.members.len()).max());
-        }
         let chunk = if bodies < 4 * parallel::HEAVY { bodies } else { groups.len().div_ceil(32) };
         parallel::chunks(groups, chunk, |_, groups| {
             let mut group = Group::new(setting);
