@@ -15,6 +15,8 @@ use super::{FIXED, Freedom, Mover, Row};
 /// An attempt is worth making if this many steps are affordable, and is given up after `MOST_STEPS`.
 const USUAL_STEPS: usize = 16;
 const MOST_STEPS: usize = 60;
+/// Or after this many that have not halved the error.
+const PATIENCE: usize = 8;
 /// Steps stop this far short of the cone's surface.
 const TO_BOUNDARY: f64 = 0.98;
 /// D is at most this many times the lightest row's mass: beyond it the factorisation loses that to rounding.
@@ -72,7 +74,7 @@ pub(super) fn improve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, 
     let mut problem =
         Problem { masses, terms, matrix: Skyline::new(firsts), compliance, give: tolerance / (64.0 * start[0]) };
 
-    let mut steps = 0;
+    let (mut steps, mut progress) = (0, (0, f64::INFINITY));
     loop {
         movers.copy_from_slice(&untouched);
         for (term, row) in problem.terms.iter().zip(&mut *rows) {
@@ -85,7 +87,11 @@ pub(super) fn improve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, 
             best.1.copy_from_slice(movers);
             best.2.copy_from_slice(rows);
         }
+        if now < progress.1 / 2.0 {
+            progress = (steps, now);
+        }
         if best.0 <= tolerance / 4.0
+            || steps > progress.0 + PATIENCE
             || steps == MOST_STEPS
             || steps * step_cost > work
             || !problem.advance(movers, rows)
@@ -99,10 +105,10 @@ pub(super) fn improve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, 
     steps * step_cost
 }
 
-/// The greatest correction that any one row asks for.
+/// The greatest correction that any one row asks for, rolling and spinning aside.
 fn error(movers: &[Mover], rows: &[Row], freedom: Freedom) -> f64 {
     let asked = |row: &Row| {
-        let mut alone = *row;
+        let mut alone = row.without_twist();
         let mut pair = row.bodies.map(|body| movers[(body as usize).min(movers.len() - 1)]);
         alone.bodies = [0, 1].map(|side| if row.bodies[side] == FIXED { FIXED } else { side as u32 });
         alone.relax(&mut pair, 0, freedom)

@@ -23,6 +23,8 @@ const RUN: usize = 16;
 /// The interior-point method costs as much as this many runs, or more.
 const RUNS_WORTH_MAKING: usize = 32;
 
+const TURNS: usize = 5;
+
 /// A dynamic body as the solver sees it.
 #[derive(Clone, Copy, Debug)]
 pub struct Mover {
@@ -97,8 +99,16 @@ pub fn solve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, goal: Goa
         }
         last = effort.residual;
     }
-    effort.work += interior::improve(movers, rows, freedom, goal.tolerance, goal.work.saturating_sub(effort.work));
-    sweep_until(movers, rows, freedom, goal, RUN, &mut effort);
+    // Only the sweeps change rolling and spinning friction, so with those the two methods take turns.
+    let turns = if freedom == Freedom::Both && rows.iter().any(Row::has_twist) { TURNS } else { 1 };
+    for turn in 1..=turns {
+        let spent = interior::improve(movers, rows, freedom, goal.tolerance, goal.work.saturating_sub(effort.work));
+        effort.work += spent;
+        if sweep_until(movers, rows, freedom, goal, if turn < turns { 4 * RUN } else { RUN }, &mut effort) || spent == 0
+        {
+            break;
+        }
+    }
     effort
 }
 

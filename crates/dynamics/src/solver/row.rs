@@ -98,6 +98,14 @@ impl Row {
         }
     }
 
+    pub(super) fn has_twist(&self) -> bool {
+        self.twist.is_on()
+    }
+
+    pub(super) fn without_twist(&self) -> Self {
+        Self { twist: Twist::default(), ..*self }
+    }
+
     /// From the first body to the second.
     #[inline]
     pub fn normal(&self) -> Vec3 {

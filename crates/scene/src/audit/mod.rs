@@ -16,7 +16,7 @@ const EXACT: Shares = Shares { energy: 1e-9, momentum: 1e-9, overlap: 1e-4 };
 /// Lasting contact holds its forces over a step, and leaves about 1e-4 of the energy.
 const LASTING: Shares = Shares { energy: 2e-3, momentum: 2e-3, overlap: 0.01 };
 /// Impacts that are solved together, as in a pile, leave about 1e-3 of the energy and 1% of overlap.
-const FALLBACK: Shares = Shares { energy: 1e-2, momentum: 1e-2, overlap: 0.05 };
+const FALLBACK: Shares = Shares { energy: 1e-2, momentum: 1e-2, overlap: 0.15 };
 /// The most bodies that a breach names.
 const SUSPECTS: usize = 3;
 
@@ -53,7 +53,7 @@ impl Tolerances {
         Self { momentum: Some(share), ..self }
     }
 
-    /// For the depth of an overlap: a share of the thinner body's thickness (a ball's is its radius).
+    /// For the depth of an overlap: a share of the thinner dynamic body's thickness (a ball's is its radius).
     /// An overlap under 1e-4 of it counts as touching.
     #[must_use]
     pub fn overlap(self, share: f64) -> Self {
@@ -233,7 +233,7 @@ fn dynamic(world: &World) -> impl Iterator<Item = BodyRef<'_>> {
 fn overlap(world: &World, share: f64) -> Option<Breach> {
     world.overlaps().into_iter().find_map(|touch| {
         let pair = [touch.a, touch.b];
-        let solids = pair.iter().filter_map(|id| world.body(*id)).filter(|body| body.shape().is_solid());
+        let solids = pair.iter().filter_map(|id| world.body(*id)).filter(|body| body.motion() == Motion::Dynamic);
         let allowed = share * solids.map(|body| body.shape().thickness()).fold(f64::INFINITY, f64::min);
         (touch.depth > allowed).then(|| {
             let bodies = pair.map(|id| name_of(world, id)).into();

@@ -15,6 +15,8 @@ use crate::store::Hold;
 /// Up to this many rows get the most sweeps, and if those fail, the interior-point method with this much work.
 const FEW_ROWS: usize = 200;
 const WORK_FOR_FEW: usize = 300_000;
+/// A thorough solve, of a slow group with up to ten times as many rows.
+const WORK_FOR_REST: usize = 2_000_000;
 /// More rows get this many sweeps, each substep taking up where the last left off,
 const SWEEPS: usize = 8;
 /// and up to this many while a contact would sink by more than `ROUGH` slops.
@@ -264,11 +266,15 @@ impl Group<'_> {
 
 /// Solves the crowd's rows. An error of `unit` is one slop.
 pub(super) fn solve_rows(crowd: &mut Crowd, freedom: Freedom, unit: f64) -> Effort {
-    let Crowd { movers, rows, split, .. } = crowd;
+    let Crowd { movers, rows, split, thorough, .. } = crowd;
     let speed = movers.iter().map(|mover| mover.velocity.norm()).sum::<f64>() / movers.len() as f64;
     let tolerance = if freedom == Freedom::Normal { unit } else { unit.min(1e-4 * unit + 1e-3 * speed) };
     if rows.is_empty() {
         return Effort::default();
+    }
+    if *thorough && freedom == Freedom::Both && speed < ROUGH * unit && rows.len() <= 10 * FEW_ROWS {
+        let tolerance = 1e-5 * unit;
+        return solver::solve(movers, rows, freedom, Goal { tolerance, disagreement: tolerance, work: WORK_FOR_REST });
     }
     if rows.len() <= FEW_ROWS {
         let effort = split.solve(movers, rows, freedom, tolerance, 2 * MOST_SWEEPS);

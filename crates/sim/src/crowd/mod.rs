@@ -20,10 +20,12 @@ use crate::group::{Group, NONE, Role, Stop};
 const SAG: f64 = 1.5e-2;
 /// and the slice has at most this many,
 const MOST_SUBSTEPS: f64 = 256.0;
-/// or, for the sake of speed and spin alone, this many,
-const MOST_FOR_SPEED: f64 = 4.0;
+/// or, for the sake of speed and spin alone, this many in a large group and in a small one,
+const MOST_FOR_SPEED: [f64; 2] = [4.0, 32.0];
 /// in each of which a typical body moves by this many radii.
 const TRAVEL: f64 = 0.15;
+/// A group counts as small while its bodies times its substeps are fewer than this.
+const SMALL: f64 = 3000.0;
 /// Times that the guard may cut a substep short: this work over the number of bodies.
 const CUTS: usize = 1024;
 
@@ -45,6 +47,8 @@ struct Crowd {
     rubbed: f64,
     /// The error that the last solve left, in m/s.
     residual: f64,
+    /// Solves that sweeps leave unfinished may go on by the interior-point method.
+    thorough: bool,
 }
 
 impl Crowd {
@@ -58,8 +62,9 @@ impl Crowd {
 }
 
 impl Group<'_> {
-    /// Takes the group, whose awake members are all at the present, to the end of the slice.
-    pub(crate) fn resolve_together(&mut self) -> Result<(), Stop> {
+    /// Takes the group, whose awake members are all at the present, to the end of the slice. With `thorough`, it
+    /// spends extra work on bringing a slow group to rest.
+    pub(crate) fn resolve_together(&mut self, thorough: bool) -> Result<(), Stop> {
         let (members, patches, movers, rows, sources, loss, rubbed, residual) = Default::default();
         let mut crowd = Crowd {
             members,
@@ -72,6 +77,7 @@ impl Group<'_> {
             loss,
             rubbed,
             residual,
+            thorough,
         };
         self.arrange(&mut crowd);
         let (was_calm, watched) = (self.calm_members(), self.setting.length - self.now);
@@ -91,18 +97,20 @@ impl Group<'_> {
     }
 
     fn regular_substep(&self, crowd: &Crowd) -> f64 {
-        let (mut thinnest, mut pace) = (f64::INFINITY, 0.0);
+        let (mut thinnest, mut pace, mut fastest, count) = (f64::INFINITY, 0.0, 0f64, crowd.members.len() as f64);
         for it in crowd.members.iter().map(|&member| &self.members[member as usize]) {
             let (form, moment) = (it.flight.form, it.flight.at(self.now));
+            let own = moment.velocity.norm() / form.radius + moment.angular_velocity.norm();
             thinnest = thinnest.min(form.thickness / it.falling(self.setting.store.gravity).norm());
-            pace +=
-                (moment.velocity.norm() / form.radius + moment.angular_velocity.norm()) / crowd.members.len() as f64;
+            (pace, fastest) = (pace + own / count, fastest.max(own));
         }
+        let affordable = (SMALL / count).clamp(MOST_FOR_SPEED[0], MOST_FOR_SPEED[1]);
+        let pace = if affordable > MOST_FOR_SPEED[0] { pace.max(fastest / 4.0) } else { pace };
         let shaking =
             self.members.iter().filter_map(|it| it.flight.path.wave()).fold(0f64, |most, wave| most.max(wave.rate));
         let length = self.setting.length;
         let for_weight = (length / (2.0 * SAG * thinnest).sqrt()).max(shaking * length / TRAVEL).min(MOST_SUBSTEPS);
-        length / for_weight.max((pace * length / TRAVEL).min(MOST_FOR_SPEED)).ceil().max(1.0)
+        length / for_weight.max((pace * length / TRAVEL).min(affordable)).ceil().max(1.0)
     }
 
     /// Gives slots to the awake members and patches to their pairs, if any of either are new.

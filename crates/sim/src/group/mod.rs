@@ -119,7 +119,8 @@ impl<'a> Group<'a> {
             self.outcome.tally.fallbacks += 1;
             self.outcome.tally.approximate = true;
             self.advance_all(self.now);
-            (result, crowded) = (self.resolve_together(), self.budget.respite());
+            crowded = self.budget.respite();
+            result = self.resolve_together(crowded % budget::THOROUGH_EVERY == 1);
         }
         self.advance_all(self.setting.length);
         if let Err(Stop::Failed(failure)) = result {
