@@ -137,7 +137,8 @@ pub(crate) struct Near<'a> {
     pub ids: [u32; 2],
     pub pieces: [Piece<'a>; 2],
     pub axis: Separation,
-    margin: f64,
+    /// Points within this gap count.
+    pub margin: f64,
     /// Its own axis was a seam's, and it has taken a neighbour's.
     pub smoothed: bool,
 }

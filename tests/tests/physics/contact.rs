@@ -100,10 +100,16 @@ fn an_impact_on_a_resting_body_is_exact_however_slow() {
 
 #[test]
 fn seams_between_tiles_cause_no_bumps() {
+    let mut random = Random::new(13);
     for puck in [block([0.4; 3], v(0.0, 0.0, 0.2)), ball(0.2, v(0.0, 0.0, 0.2))] {
-        let tiles = (0..36).map(|i| fixed(Shape::cuboid([1.0; 3]), v(f64::from(i % 12), f64::from(i / 12), -0.5)));
-        let run = on_earth(0.5, 0.0).with([puck.velocity([3.5, 0.7, 0.0])].into_iter().chain(tiles)).after(2.5);
-        near(run.body(0).position(), v(8.75, 1.75, 0.2), 1e-7);
+        for velocity in [v(3.5, 0.7, 0.0)]
+            .into_iter()
+            .chain([0; 30].map(|_| v(random.between(0.5, 4.0), random.between(0.0, 0.8), 0.0)))
+        {
+            let tiles = (0..36).map(|i| fixed(Shape::cuboid([1.0; 3]), v(f64::from(i % 12), f64::from(i / 12), -0.5)));
+            let run = on_earth(0.5, 0.0).with([puck.clone().velocity(velocity)].into_iter().chain(tiles)).after(2.5);
+            near(run.body(0).position(), velocity * 2.5 + v(0.0, 0.0, 0.2), 3e-7);
+        }
     }
 }
 
@@ -144,5 +150,33 @@ fn dice_settle_on_a_face() {
     });
     let run = on_earth(0.5, 0.4).with(dice.chain([floor()])).after(5.0).balanced(1e-5);
     (0..8).for_each(|die| close(run.body(die).position().z, 0.008, 1e-6));
+    assert!(run.world.is_at_rest());
+}
+
+#[test]
+fn a_heavy_box_slides_on_a_light_one_that_stays_put() {
+    for ratio in [1e2, 1e4, 1e6] {
+        let heavy = block([0.3, 0.3, 0.1], v(0.0, 0.0, 0.15)).mass(ratio).velocity([2.0, 0.0, 0.0]);
+        let mut run = on_earth(0.5, 0.5).with([block([4.0, 1.0, 0.1], v(0.0, 0.0, 0.05)), heavy]);
+        run.world.add(floor().material(Material::default().with_friction(0.8))).unwrap();
+        let run = run.after(1.0).balanced(1e-5);
+        near(run.body(0).position(), v(0.0, 0.0, 0.05), 1e-5);
+        close(run.body(1).position().x, 4.0 / G, 2e-4);
+    }
+}
+
+#[test]
+fn a_dropped_stack_of_tables_comes_to_rest() {
+    let part = |x: f64, y: f64, z: f64, shape| (carom_geom::Pose::translation(x, y, z), shape);
+    let legs = [(-0.1, -0.1), (-0.1, 0.1), (0.1, -0.1), (0.1, 0.1)]
+        .map(|(x, y)| part(x, y, -0.01, Shape::cylinder(0.02, 0.08)));
+    let table =
+        Shape::compound(legs.into_iter().chain([part(0.0, 0.0, 0.04, Shape::cuboid([0.3, 0.3, 0.02]))]).collect())
+            .unwrap();
+    let tables = (0..5).map(|level| {
+        Body::new(table.clone()).position([0.002 * f64::from(level), 0.0, 0.053 + 0.103 * f64::from(level)])
+    });
+    let run = on_earth(0.5, 0.5).with(tables.chain([floor()])).after(3.0).balanced(1e-4);
+    close(run.body(4).position().z, 0.45, 1e-4);
     assert!(run.world.is_at_rest());
 }

@@ -62,6 +62,6 @@ fn a_press_crushes_a_ball_by_name() {
         let Some(StepError::Crushed { time, kinematic, body, .. }) = (0..120).find_map(|_| world.step().err()) else {
             panic!("nothing was crushed at e = {restitution}");
         };
-        assert!((0.5..0.7).contains(&time) && kinematic == "press" && body == "nut", "{time} {kinematic} {body}");
+        assert!((0.48..0.53).contains(&time) && kinematic == "press" && body == "nut", "{time} {kinematic} {body}");
     }
 }

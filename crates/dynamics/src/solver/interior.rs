@@ -2,21 +2,27 @@
 //!
 //! With r = (Pₙ, Pₜ/μ) and z = (uₙ + μ|uₜ|, μuₜ), Coulomb's law says that both lie in the round cone and are
 //! orthogonal (De Saxcé's form). Mehrotra's predictor and corrector follow the central path towards that, with the
-//! term μ|uₜ| one step behind. Each step factors M + JᵀDJ once, and their number hardly depends on mass ratios or on
+//! term μ|uₜ| iterated within each step. Each step factors M + JᵀDJ once, and their number hardly depends on mass ratios or on
 //! the height of a stack. Rolling and spinning friction stay as the sweeps left them.
 
 use carom_geom::{Mat3, Vec3};
 use nalgebra::{Matrix3x6, Matrix6, Vector6};
 
 use super::cone::{self, Scaling};
-use super::skyline::Skyline;
+use super::skyline::{Skyline, elimination_order};
 use super::{FIXED, Freedom, Mover, Row};
 
 /// An attempt is worth making if this many steps are affordable, and is given up after `MOST_STEPS`.
 const USUAL_STEPS: usize = 16;
 const MOST_STEPS: usize = 60;
 /// Or after this many that have not halved the error.
-const PATIENCE: usize = 8;
+const PATIENCE: usize = 5;
+/// A contact surely slides if it slips this many times faster than the error. Rounds with its friction held.
+const SLIDING: f64 = 30.0;
+const SLIDING_ROUNDS: usize = 16;
+/// A step aims to keep at least this share of the gap, and is found again at most this often for its lifts.
+const LEAST_AIM: f64 = 0.02;
+const LIFT_ROUNDS: usize = 12;
 /// Steps stop this far short of the cone's surface.
 const TO_BOUNDARY: f64 = 0.98;
 /// D is at most this many times the lightest row's mass: beyond it the factorisation loses that to rounding.
@@ -33,8 +39,10 @@ struct Term {
     friction: f64,
     r: Vec3,
     z: Vec3,
-    /// The last value of μ|uₜ|.
+    /// The change in μ|uₜ| that the step allows for.
     lift: f64,
+    /// What the step's two scaled parts must add up to.
+    wanted: Vec3,
     /// The velocity that r gives, less z.
     residual: Vec3,
     scaling: Scaling,
@@ -45,6 +53,9 @@ struct Term {
 
 struct Problem {
     masses: Vec<Matrix6<f64>>,
+    /// Each mover's place in the elimination order.
+    places: Vec<usize>,
+    freedom: Freedom,
     terms: Vec<Term>,
     matrix: Skyline,
     /// The least 1/D.
@@ -64,45 +75,54 @@ pub(super) fn improve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, 
     let Some(masses) = order.iter().map(|&body| mass_matrix(&movers[body])).collect::<Option<Vec<_>>>() else {
         return 0;
     };
-    let mut best = (error(movers, rows, freedom), movers.to_vec(), rows.to_vec());
-    rows.iter_mut().for_each(|row| row.replace(movers, 0, Vec3::zeros()));
-    let untouched = movers.to_vec();
-    let speed = rows.iter().fold(best.0, |speed, row| speed.max(-row.velocity(movers).x));
-    let start = [masses.iter().map(|mass| mass.m11).sum::<f64>() * speed, speed];
-    let terms = rows.iter().map(|row| Term::new(row, movers, &places, freedom, start)).collect();
     let compliance = 1.0 / (CONDITION * rows.iter().map(Row::normal_mass).fold(f64::INFINITY, f64::min));
     let mut problem =
-        Problem { masses, terms, matrix: Skyline::new(firsts), compliance, give: tolerance / (64.0 * start[0]) };
-
-    let (mut steps, mut progress) = (0, (0, f64::INFINITY));
-    loop {
-        movers.copy_from_slice(&untouched);
-        for (term, row) in problem.terms.iter().zip(&mut *rows) {
-            row.impulse = Vec3::zeros();
-            row.replace(movers, 0, Vec3::new(term.r.x, term.r.y * term.friction, term.r.z * term.friction));
-        }
-        let now = error(movers, rows, freedom);
-        if now < best.0 {
-            best.0 = now;
-            best.1.copy_from_slice(movers);
-            best.2.copy_from_slice(rows);
-        }
-        if now < progress.1 / 2.0 {
-            progress = (steps, now);
-        }
-        if best.0 <= tolerance / 4.0
-            || steps > progress.0 + PATIENCE
-            || steps == MOST_STEPS
-            || steps * step_cost > work
-            || !problem.advance(movers, rows)
-        {
+        Problem { masses, places, freedom, terms: Vec::new(), matrix: Skyline::new(firsts), compliance, give: 0.0 };
+    let affordable = work / step_cost;
+    let mut steps = problem.descend(movers, rows, tolerance, affordable);
+    let mut best = Best::new(movers, rows, freedom);
+    for _ in 0..SLIDING_ROUNDS {
+        let sure = SLIDING * best.error;
+        let slides = |row: &Row| row.friction > 0.0 && row.velocity(movers).yz().norm() > sure;
+        let sliding: Vec<usize> =
+            (0..rows.len()).filter(|&index| freedom == Freedom::Both && slides(&rows[index])).collect();
+        if best.error <= tolerance || sliding.is_empty() || steps >= affordable {
             break;
         }
-        steps += 1;
+        steps += problem.descend_sliding(movers, rows, &sliding, tolerance, affordable - steps);
+        best.offer(movers, rows, freedom);
     }
-    movers.copy_from_slice(&best.1);
-    rows.copy_from_slice(&best.2);
+    best.restore(movers, rows);
     steps * step_cost
+}
+
+/// The impulses with the least error so far.
+struct Best {
+    error: f64,
+    movers: Vec<Mover>,
+    rows: Vec<Row>,
+}
+
+impl Best {
+    fn new(movers: &[Mover], rows: &[Row], freedom: Freedom) -> Self {
+        Self { error: error(movers, rows, freedom), movers: movers.to_vec(), rows: rows.to_vec() }
+    }
+
+    /// Returns the error of what was offered.
+    fn offer(&mut self, movers: &[Mover], rows: &[Row], freedom: Freedom) -> f64 {
+        let error = error(movers, rows, freedom);
+        if error < self.error {
+            self.error = error;
+            self.movers.copy_from_slice(movers);
+            self.rows.copy_from_slice(rows);
+        }
+        error
+    }
+
+    fn restore(&self, movers: &mut [Mover], rows: &mut [Row]) {
+        movers.copy_from_slice(&self.movers);
+        rows.copy_from_slice(&self.rows);
+    }
 }
 
 /// The greatest correction that any one row asks for, rolling and spinning aside.
@@ -120,38 +140,6 @@ fn mass_matrix(mover: &Mover) -> Option<Matrix6<f64>> {
     let mut mass = Matrix6::identity() / mover.inverse_mass;
     mass.fixed_view_mut::<3, 3>(3, 3).copy_from(&mover.inverse_inertia.cholesky()?.inverse());
     Some(mass)
-}
-
-/// The bodies that rows touch, in reverse breadth-first order, which keeps the matrix narrow; each body's place in
-/// that order; and for each place the first that it is coupled to.
-fn elimination_order(count: usize, rows: &[Row]) -> (Vec<usize>, Vec<usize>, Vec<usize>) {
-    let mut links: Vec<[u32; 2]> = rows.iter().flat_map(|row| [row.bodies, [row.bodies[1], row.bodies[0]]]).collect();
-    links.sort_unstable();
-    links.dedup();
-    let (mut order, mut seen, mut next) = (Vec::new(), vec![false; count], 0);
-    for &[start, _] in links.iter().filter(|link| link[0] != FIXED) {
-        if !std::mem::replace(&mut seen[start as usize], true) {
-            order.push(start as usize);
-        }
-        while let Some(&body) = order.get(next) {
-            let from = links.partition_point(|link| (link[0] as usize) < body);
-            for &[_, other] in links[from..].iter().take_while(|link| link[0] as usize == body && link[1] != FIXED) {
-                if !std::mem::replace(&mut seen[other as usize], true) {
-                    order.push(other as usize);
-                }
-            }
-            next += 1;
-        }
-    }
-    order.reverse();
-    let mut places = vec![0; count];
-    order.iter().enumerate().for_each(|(place, &body)| places[body] = place);
-    let mut firsts: Vec<usize> = (0..order.len()).collect();
-    for link in links.iter().filter(|link| !link.contains(&FIXED)) {
-        let [a, b] = link.map(|body| places[body as usize]);
-        firsts[a] = firsts[a].min(b);
-    }
-    (order, places, firsts)
 }
 
 impl Term {
@@ -175,7 +163,8 @@ impl Term {
             friction,
             r,
             z,
-            lift: slip.norm(),
+            lift: 0.0,
+            wanted: zero,
             residual: zero,
             scaling: Scaling::default(),
             stiffness: Mat3::zeros(),
@@ -185,35 +174,108 @@ impl Term {
 }
 
 impl Problem {
+    /// Follows the central path from its start, leaves the best impulses on it or before it, and returns its steps.
+    fn descend(&mut self, movers: &mut [Mover], rows: &mut [Row], tolerance: f64, most: usize) -> usize {
+        let mut best = Best::new(movers, rows, self.freedom);
+        rows.iter_mut().for_each(|row| row.replace(movers, 0, Vec3::zeros()));
+        let untouched = movers.to_vec();
+        let speed = rows.iter().fold(best.error, |speed, row| speed.max(-row.velocity(movers).x));
+        let start = [self.masses.iter().map(|mass| mass.m11).sum::<f64>() * speed, speed];
+        self.terms = rows.iter().map(|row| Term::new(row, movers, &self.places, self.freedom, start)).collect();
+        self.give = tolerance / (64.0 * start[0]);
+        let (mut steps, mut progress) = (0, (0, f64::INFINITY));
+        loop {
+            movers.copy_from_slice(&untouched);
+            for (term, row) in self.terms.iter().zip(&mut *rows) {
+                row.impulse = Vec3::zeros();
+                row.replace(movers, 0, Vec3::new(term.r.x, term.r.y * term.friction, term.r.z * term.friction));
+            }
+            let error = best.offer(movers, rows, self.freedom);
+            if error < progress.1 / 2.0 {
+                progress = (steps, error);
+            }
+            let spent = steps > progress.0 + PATIENCE || steps >= most.min(MOST_STEPS);
+            if best.error <= tolerance / 4.0 || spent || !self.advance(movers, rows) {
+                best.restore(movers, rows);
+                return steps;
+            }
+            steps += 1;
+        }
+    }
+
+    /// Redundant points that slide can leave the path with no end. Their friction is then held at what their present
+    /// pressures give, which leaves a convex problem; repeating that converges.
+    fn descend_sliding(
+        &mut self,
+        movers: &mut [Mover],
+        rows: &mut [Row],
+        sliding: &[usize],
+        tolerance: f64,
+        most: usize,
+    ) -> usize {
+        let grips: Vec<_> = sliding
+            .iter()
+            .map(|&index| &rows[index])
+            .map(|row| (row.friction, row.velocity(movers).yz().normalize() * -(row.friction * row.pressure())))
+            .collect();
+        for (&index, (_, grip)) in sliding.iter().zip(&grips) {
+            let row = &mut rows[index];
+            row.replace(movers, 0, Vec3::new(row.pressure(), grip.x, grip.y));
+            (row.friction, row.impulse) = (0.0, Vec3::x() * row.pressure());
+        }
+        let steps = self.descend(movers, rows, tolerance, most);
+        for (&index, (friction, grip)) in sliding.iter().zip(grips) {
+            (rows[index].friction, rows[index].impulse) = (friction, Vec3::new(rows[index].pressure(), grip.x, grip.y));
+        }
+        steps + 1
+    }
+
     /// One step. False if rounding has put an end to progress.
     fn advance(&mut self, movers: &[Mover], rows: &[Row]) -> bool {
-        let (mut gap, mut lag) = (0.0, 0.0);
+        let mut gap = 0.0;
         for (term, row) in self.terms.iter_mut().zip(rows) {
             let (velocity, lift) = (row.velocity(movers), term.z.yz().norm());
             term.residual = Vec3::new(velocity.x + lift, velocity.y * term.friction, velocity.z * term.friction)
                 + term.r * self.give
                 - term.z;
-            lag += term.r.x * (lift - std::mem::replace(&mut term.lift, lift)).abs();
             gap += term.r.dot(&term.z);
             let Some(scaling) = Scaling::between(term.r, term.z) else { return false };
+            (term.lift, term.wanted) = (0.0, -scaling.point);
             (term.stiffness, term.scaling) = (scaling.inverse_square(self.compliance + self.give), scaling);
         }
         if !self.factor() {
             return false;
         }
-        let reach = self.find_step(|term| -term.scaling.point).min(1.0);
-        // The gap must not close faster than the lagging term settles, or the steps jam against the cone.
-        let aim = (gap * (1.0 - reach).powi(3)).max((0.1 * lag).min(0.5 * gap)) / rows.len() as f64;
-        let reach = self.find_step(|term| {
-            let point = term.scaling.point;
-            cone::quotient(Vec3::x() * aim - cone::product(term.step[0], term.step[1]) * reach, point) - point
-        });
+        let reach = self.find_step().min(1.0);
+        let aim = gap * (1.0 - reach).powi(3).max(LEAST_AIM) / rows.len() as f64;
+        for term in &mut self.terms {
+            term.wanted +=
+                cone::quotient(Vec3::x() * aim - cone::product(term.step[0], term.step[1]) * reach, term.scaling.point);
+        }
+        self.update_lifts();
+        let mut reach = self.find_step();
+        // Left behind, the lifts would push the point off the central path, and the steps would jam against the cone.
+        for _ in 0..LIFT_ROUNDS {
+            if self.update_lifts() <= 0.1 * aim * rows.len() as f64 {
+                break;
+            }
+            reach = self.find_step();
+        }
         let length = (TO_BOUNDARY * reach).min(1.0);
         for term in &mut self.terms {
             term.r += term.scaling.apply_inverse(term.step[0]) * length;
             term.z += term.scaling.apply(term.step[1]) * length;
         }
         length > 1e-6
+    }
+
+    /// Sets each lift to what the step at hand gives, and returns by how much that may change the gap.
+    fn update_lifts(&mut self) -> f64 {
+        let update = |term: &mut Term| {
+            let lift = (term.z + term.scaling.apply(term.step[1])).yz().norm() - term.z.yz().norm();
+            term.r.x * (lift - std::mem::replace(&mut term.lift, lift)).abs()
+        };
+        self.terms.iter_mut().map(update).sum()
     }
 
     fn factor(&mut self) -> bool {
@@ -230,13 +292,12 @@ impl Problem {
         self.matrix.factor()
     }
 
-    /// Finds the step that removes the residuals, and whose two scaled parts add up to `wanted`. Returns the
+    /// Finds the step that removes the residuals and meets `wanted`. Returns the
     /// multiple of it that reaches the surface of a cone.
-    fn find_step(&mut self, wanted: impl Fn(&Term) -> Vec3) -> f64 {
+    fn find_step(&mut self) -> f64 {
         let mut pushes = vec![Vector6::zeros(); self.masses.len()];
         for term in &mut self.terms {
-            term.step[1] = wanted(term);
-            term.step[0] = term.scaling.apply(term.step[1]) - term.residual;
+            term.step[0] = term.scaling.apply(term.wanted) - term.residual - Vec3::x() * term.lift;
             let push = term.stiffness * term.step[0];
             term.sides.iter().flatten().for_each(|(place, map)| pushes[*place] += map.tr_mul(&push));
         }
@@ -244,7 +305,7 @@ impl Problem {
         for term in &mut self.terms {
             let gained: Vec3 = term.sides.iter().flatten().map(|(place, map)| map * changes[*place]).sum();
             let scaled = term.scaling.apply(term.stiffness * (term.step[0] - gained));
-            term.step = [scaled, term.step[1] - scaled];
+            term.step = [scaled, term.wanted - scaled];
             reach = term.step.iter().fold(reach, |reach, &step| reach.min(cone::room(term.scaling.point, step)));
         }
         reach

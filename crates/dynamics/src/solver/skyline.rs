@@ -2,6 +2,8 @@
 
 use nalgebra::{Matrix6, Vector6};
 
+use super::{FIXED, Row};
+
 pub(super) struct Skyline {
     /// For each block row, its first block column.
     firsts: Vec<usize>,
@@ -90,4 +92,36 @@ impl Skyline {
         }
         x.chunks(6).map(Vector6::from_column_slice).collect()
     }
+}
+
+/// The bodies that rows touch, in reverse breadth-first order, which keeps the matrix narrow; each body's place in
+/// that order; and for each place the first that it is coupled to.
+pub(super) fn elimination_order(count: usize, rows: &[Row]) -> (Vec<usize>, Vec<usize>, Vec<usize>) {
+    let mut links: Vec<[u32; 2]> = rows.iter().flat_map(|row| [row.bodies, [row.bodies[1], row.bodies[0]]]).collect();
+    links.sort_unstable();
+    links.dedup();
+    let (mut order, mut seen, mut next) = (Vec::new(), vec![false; count], 0);
+    for &[start, _] in links.iter().filter(|link| link[0] != FIXED) {
+        if !std::mem::replace(&mut seen[start as usize], true) {
+            order.push(start as usize);
+        }
+        while let Some(&body) = order.get(next) {
+            let from = links.partition_point(|link| (link[0] as usize) < body);
+            for &[_, other] in links[from..].iter().take_while(|link| link[0] as usize == body && link[1] != FIXED) {
+                if !std::mem::replace(&mut seen[other as usize], true) {
+                    order.push(other as usize);
+                }
+            }
+            next += 1;
+        }
+    }
+    order.reverse();
+    let mut places = vec![0; count];
+    order.iter().enumerate().for_each(|(place, &body)| places[body] = place);
+    let mut firsts: Vec<usize> = (0..order.len()).collect();
+    for link in links.iter().filter(|link| !link.contains(&FIXED)) {
+        let [a, b] = link.map(|body| places[body as usize]);
+        firsts[a] = firsts[a].min(b);
+    }
+    (order, places, firsts)
 }

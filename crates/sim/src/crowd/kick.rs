@@ -56,8 +56,7 @@ impl Group<'_> {
             self.load_movers(crowd, next);
             self.solve_crowd(crowd, horizon, weight);
         }
-        self.apply_kick(crowd, next, horizon);
-        Ok(())
+        self.apply_kick(crowd, next, horizon)
     }
 
     fn find_patches(&mut self, crowd: &mut Crowd, next: f64, horizon: f64) {
@@ -185,7 +184,7 @@ impl Group<'_> {
     }
 
     /// Gives the bodies the solved impulses, and books them.
-    fn apply_kick(&mut self, crowd: &mut Crowd, next: f64, horizon: f64) {
+    fn apply_kick(&mut self, crowd: &mut Crowd, next: f64, horizon: f64) -> Result<(), Stop> {
         let (mut impulses, mut supplied, mut work_in) =
             (vec![Wrench::default(); crowd.members.len()], Wrench::default(), 0.0);
         for (row, &[patch, _]) in crowd.rows.iter().zip(&crowd.sources).filter(|it| it.0.pressure() > 0.0) {
@@ -203,6 +202,7 @@ impl Group<'_> {
                 work_in -= row.impulse().linear.dot(&drive[0]) + row.impulse().angular.dot(&drive[1]);
             }
         }
+        self.check_for_jam(crowd, work_in, horizon)?;
         let share = self.affordable_share(crowd, &impulses, work_in, next, horizon);
         // The movers take the mean of the velocities before and after, through which the impulses do their work.
         let (members, slots, now) = (&self.members, &crowd.members, self.now);
@@ -240,6 +240,7 @@ impl Group<'_> {
                 .flat_map(|patch| &mut patch.holds)
                 .for_each(|hold| hold.force = hold.force * share);
         }
+        Ok(())
     }
 
     /// The greatest share of the impulses that leaves the slice with no gain in energy. It is one, unless the solve
@@ -266,13 +267,13 @@ impl Group<'_> {
 
 /// Solves the crowd's rows. An error of `unit` is one slop.
 pub(super) fn solve_rows(crowd: &mut Crowd, freedom: Freedom, unit: f64) -> Effort {
-    let Crowd { movers, rows, split, thorough, .. } = crowd;
+    let Crowd { movers, rows, split, slow, .. } = crowd;
     let speed = movers.iter().map(|mover| mover.velocity.norm()).sum::<f64>() / movers.len() as f64;
     let tolerance = if freedom == Freedom::Normal { unit } else { unit.min(1e-4 * unit + 1e-3 * speed) };
     if rows.is_empty() {
         return Effort::default();
     }
-    if *thorough && freedom == Freedom::Both && speed < ROUGH * unit && rows.len() <= 10 * FEW_ROWS {
+    if freedom == Freedom::Both && speed < *slow && rows.len() <= 10 * FEW_ROWS {
         let tolerance = 1e-5 * unit;
         return solver::solve(movers, rows, freedom, Goal { tolerance, disagreement: tolerance, work: WORK_FOR_REST });
     }

@@ -26,6 +26,10 @@ const MOST_FOR_SPEED: [f64; 2] = [4.0, 32.0];
 const TRAVEL: f64 = 0.15;
 /// A group counts as small while its bodies times its substeps are fewer than this.
 const SMALL: f64 = 3000.0;
+/// A group is slow below this many times the speed of a substep's fall. Up to a handful of bodies are then always
+/// solved thoroughly.
+const SLOW: f64 = 2.0;
+const HANDFUL: usize = 12;
 /// Times that the guard may cut a substep short: this work over the number of bodies.
 const CUTS: usize = 1024;
 
@@ -47,8 +51,8 @@ struct Crowd {
     rubbed: f64,
     /// The error that the last solve left, in m/s.
     residual: f64,
-    /// Solves that sweeps leave unfinished may go on by the interior-point method.
-    thorough: bool,
+    /// While the mean speed is below this, solves that sweeps leave unfinished go on by the interior-point method.
+    slow: f64,
 }
 
 impl Crowd {
@@ -77,11 +81,14 @@ impl Group<'_> {
             loss,
             rubbed,
             residual,
-            thorough,
+            slow: 0.0,
         };
         self.arrange(&mut crowd);
         let (was_calm, watched) = (self.calm_members(), self.setting.length - self.now);
         let (length, regular) = (self.setting.length, self.regular_substep(&crowd));
+        if thorough || crowd.members.len() <= HANDFUL {
+            crowd.slow = SLOW * self.setting.store.gravity.norm() * regular;
+        }
         let (mut last, mut cuts) = (0.0, CUTS / crowd.members.len().max(1));
         while self.now < length {
             let substep = (length - self.now) / ((length - self.now) / regular - 1e-6).ceil().max(1.0);

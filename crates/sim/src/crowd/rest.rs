@@ -14,6 +14,9 @@ const LEFT_ALONE: f64 = 10.0;
 /// The share of the rest that one slice removes.
 const RECOVERED: f64 = 0.5;
 
+/// Work beyond this many times the energy that the bodies have, or could be given, is a jam.
+const JAM: f64 = 1e3;
+
 impl Group<'_> {
     /// For each member, whether it is awake and calm.
     pub(super) fn calm_members(&self) -> Vec<bool> {
@@ -44,6 +47,30 @@ impl Group<'_> {
             return Err(self.crushed(kinematic, body, 0.0));
         }
         Ok(())
+    }
+
+    /// Fails if kinematic bodies do far more work in a kick than the bodies could take up, which is how a solve that
+    /// has no answer shows.
+    pub(super) fn check_for_jam(&self, crowd: &Crowd, work_in: f64, substep: f64) -> Result<(), Stop> {
+        if work_in <= 0.0 {
+            return Ok(());
+        }
+        let drives = crowd
+            .patches
+            .iter()
+            .filter(|patch| patch.plain.is_none())
+            .flat_map(|patch| patch.holds.iter().map(|hold| self.drive(patch.pair, hold.point)[0].norm()));
+        let speed = drives.fold(0.0, f64::max);
+        let energies = crowd.members.iter().zip(&crowd.movers).map(|(&member, mover)| {
+            let it = &self.members[member as usize];
+            let (inertia, fall) = (&it.flight.form.inertia, it.falling(self.setting.store.gravity).norm() * substep);
+            it.state().kinetic_energy(inertia)
+                + inertia.mass() * ((speed + fall).powi(2) + mover.velocity.norm_squared())
+        });
+        match self.hardest_push(crowd).filter(|_| work_in > JAM * energies.sum::<f64>()) {
+            Some([kinematic, body]) => Err(self.crushed(kinematic, body, 0.0)),
+            None => Ok(()),
+        }
     }
 
     /// The moving kinematic member that pushes hardest, and whom.

@@ -13,6 +13,9 @@ const REVIEWS_AT_ONE_INSTANT: u32 = 12;
 /// After this many impacts in a slice, their frequency tells how hard a pair is pressed together.
 const CHATTER: u32 = 8;
 
+/// Normals closer than this in cosine belong to one surface.
+const LEVEL: f64 = 1.0 - 1e-8;
+
 /// A point of contact in a cluster.
 #[derive(Clone, Copy)]
 pub(super) struct Spot {
@@ -108,13 +111,26 @@ impl Group<'_> {
     fn touches(&mut self, index: u32) -> bool {
         let (pair, [a, b]) = (&self.pairs[index as usize], self.members_of(index));
         let held = !pair.holds.is_empty();
-        let margin = if held { pair.tolerance.slop } else { pair.tolerance.together };
+        let (supported, together) = (!a.seams.is_empty() || !b.seams.is_empty(), pair.tolerance.together);
+        let margin = if held || supported { pair.tolerance.slop } else { together };
         let offset = b.flight.centre_at(self.now).0 - a.flight.centre_at(self.now).0;
         if offset.norm_squared() > (a.flight.form.radius + b.flight.form.radius + margin).powi(2) {
             return held;
         }
         let known = self.cluster.near.len();
         self.meeting(index).find_near(index, margin, margin, &mut self.cluster.near);
+        if !held && supported {
+            // A body may hover within the slop above its support, and then as far above the next tile of it.
+            let [a, b] = self.pairs[index as usize].members.map(|member| &self.members[member as usize].seams);
+            let is_ground = |normal: Vec3| {
+                a.iter().map(|seam| -seam).chain(b.iter().copied()).any(|seam| seam.dot(&normal) > LEVEL)
+            };
+            self.cluster.near[known..]
+                .iter_mut()
+                .filter(|near| !is_ground(near.axis.normal))
+                .for_each(|near| near.margin = together);
+            self.cluster.near.extract_if(known.., |near| near.axis.gap > near.margin).for_each(drop);
+        }
         held || self.cluster.near.len() > known
     }
 

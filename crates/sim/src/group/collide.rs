@@ -63,12 +63,9 @@ impl Group<'_> {
     fn check_normals(&self, spots: &[Spot]) -> Result<(), Stop> {
         spots.iter().filter(|_| self.setting.checks).try_for_each(|spot| {
             let (pair, [a, b]) = (&self.pairs[spot.pair as usize], self.meeting(spot.pair).pieces(spot.hold.pieces));
-            // A point of a patch lies above the deepest by up to the margin that the patch was gathered with.
-            let margin = if pair.holds.is_empty() && !spot.smoothed {
-                8.0 * pair.tolerance.together
-            } else {
-                2.0 * pair.tolerance.slop
-            };
+            // A raised point of a patch lies above the deepest by its own gap and the other's depth.
+            let margin = spot.hold.gap.max(0.0)
+                + if spot.smoothed { pair.tolerance.slop } else { 8.0 * pair.tolerance.together };
             let depth =
                 -if spot.smoothed { gap_along(&a, &b, spot.contact.normal) } else { separation(&a, &b).gap }.min(0.0);
             check_normal(&a, &b, &spot.contact, margin + depth).map_err(|breach| self.violation(&pair.members, breach))

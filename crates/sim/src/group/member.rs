@@ -8,6 +8,7 @@ use carom_geom::toi::Moving;
 use smallvec::SmallVec;
 
 use super::book::Stance;
+use super::support::note_seam;
 use super::{End, Group, Outcome};
 use crate::broad::Ball;
 use crate::flight::Flight;
@@ -191,6 +192,10 @@ impl<'a> Group<'a> {
             seen: 0,
             hits: (0, 0.0),
         });
+        self.pairs[self.pairs.len() - 1]
+            .holds
+            .iter()
+            .for_each(|hold| note_seam(&mut self.members, members, hold.normal));
         for member in members {
             self.members[member as usize].first_pair = self.pairs.len() as u32 - 1;
         }

@@ -254,7 +254,19 @@ impl Group<'_> {
         for (bond, row) in island.bonds.iter_mut().zip(&island.rows) {
             (bond.spot.hold.force, bond.spot.hold.normal) = (row.impulse() * substep.recip(), row.normal());
         }
-        if effort.residual * substep <= slop { Ok(effort.work <= island.rows.len()) } else { Err(Stop::Crowded) }
+        // Under a moving body, what is left unsolved may be a crush, which the fallback can tell.
+        let driven = || {
+            island
+                .bonds
+                .iter()
+                .flat_map(|bond| self.members_of(bond.spot.pair))
+                .any(|it| it.role == Role::Fixed && !it.flight.is_still())
+        };
+        if effort.residual * substep <= slop && (effort.residual <= 1e3 * tolerance || !driven()) {
+            Ok(effort.work <= island.rows.len())
+        } else {
+            Err(Stop::Crowded)
+        }
     }
 
     /// Whether the forces are so great, as in a jam, that the contacts' small turn in a substep matters to the energy,

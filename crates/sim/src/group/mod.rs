@@ -120,7 +120,7 @@ impl<'a> Group<'a> {
             self.outcome.tally.approximate = true;
             self.advance_all(self.now);
             crowded = self.budget.respite();
-            result = self.resolve_together(crowded % budget::THOROUGH_EVERY == 1);
+            result = self.resolve_together(matches!(crowded % budget::THOROUGH_EVERY, 1 | 2));
         }
         self.advance_all(self.setting.length);
         if let Err(Stop::Failed(failure)) = result {

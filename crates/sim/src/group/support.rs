@@ -275,7 +275,7 @@ impl Group<'_> {
 }
 
 /// Remembers that each dynamic body of a pair is supported along this normal.
-fn note_seam(members: &mut [Member], pair: [u32; 2], normal: Vec3) {
+pub(super) fn note_seam(members: &mut [Member], pair: [u32; 2], normal: Vec3) {
     for (member, inward) in pair.into_iter().zip([-normal, normal]) {
         let it = &mut members[member as usize];
         if it.role != Role::Fixed && !it.seams.is_full() && it.seams.iter().all(|seam| seam.dot(&inward) < 1.0 - 1e-12)
