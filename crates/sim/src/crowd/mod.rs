@@ -4,6 +4,7 @@
 //! them every body is in exact free flight, so the ledger holds each joule. Contacts are speculative: one that is
 //! still open may close by its gap and no more. A sweep of the solved paths then makes sure that nothing tunnels.
 
+mod account;
 mod guard;
 mod kick;
 mod rest;

@@ -7,7 +7,7 @@
 use carom_dynamics::solver::{self, Freedom, Goal, Mover, Row};
 use carom_dynamics::{State, Surface, Wrench};
 use carom_geom::toi::Moving;
-use carom_geom::{Vec3, rotation};
+use carom_geom::rotation;
 
 use super::book::displacement;
 use super::collide::CREEP;
@@ -16,10 +16,6 @@ use super::{Group, Role, Stop, budget};
 use crate::flight::moment_of;
 use crate::tolerance;
 
-/// Forces found for less than this share of a slice would be mostly rounding.
-const SHORTEST: f64 = 1e-3;
-/// The most that a body other than a sphere turns in a substep, or that a shake's phase advances, in radians.
-const WIDEST_TURN: f64 = 0.125;
 /// A gap below this share of the slop is held as it is. Closing it would set redundant points rocking.
 const HOVER: f64 = 1e-2;
 /// The midway contacts are good when new forces move them by less than this, in radians or radii.
@@ -27,12 +23,8 @@ const SETTLED: f64 = 1e-4;
 const SOLVES: usize = 10;
 /// A point on a nearly level rim runs round far faster than the body turns, and is followed up to this many times so.
 const ROLL: f64 = 16.0;
-/// The share of an island's energy that one substep may put in doubt.
-const DOUBT: f64 = 2e-5;
 /// Faces that tilt or turn by less than this, in radians, lie flush.
 const FLUSH: f64 = 1e-4;
-/// Slip that stops within a substep ends it, if smoothing the stop over would misplace a body by this many slops.
-const LONG_SLIP: f64 = 10.0;
 
 impl Group<'_> {
     /// Leaves the forces in the island's bonds, and returns for how long they hold.
@@ -42,15 +34,7 @@ impl Group<'_> {
         let (mut solved, mut solves, mut slip_cuts) = (false, 0, 0);
         let widest = self.widest_turn(island);
         if island.bonds.iter().any(|bond| bond.spot.is_new) {
-            // The old forces are no guide, so the first estimate is that the bodies coast.
-            for (force, it) in
-                island.forces.iter_mut().zip(island.members.iter().map(|&member| &self.members[member as usize]))
-            {
-                *force = -Wrench {
-                    linear: it.falling(self.setting.store.gravity) * it.flight.form.inertia.mass(),
-                    ..it.load
-                };
-            }
+            self.guess_coasting(island);
         }
         for attempt in 0.. {
             let (turn, moved) = self.place_midway(island, substep);
@@ -81,30 +65,13 @@ impl Group<'_> {
         Ok(substep)
     }
 
-    /// A corner at radius r that turns by θ drifts by r θ³/24, which must stay well within the slop.
-    fn widest_turn(&self, island: &Island) -> f64 {
-        let forms = island.members.iter().map(|&member| self.members[member as usize].flight.form);
-        let slenderness = forms.fold(1f64, |most, form| most.max(form.radius / form.thickness));
-        if slenderness == 1.0 { tolerance::TURN } else { tolerance::TURN / libm::cbrt(slenderness.min(1e3)) }
-    }
-
-    fn longest_substep(&self, island: &Island) -> f64 {
-        let mut rate = 0f64;
-        for member in island.bonds.iter().flat_map(|bond| self.members_of(bond.spot.pair)) {
-            let flight = &member.flight;
-            rate = rate.max(match member.role {
-                Role::Fixed => flight.limits().angular_speed.max(flight.path.wave().map_or(0.0, |wave| wave.rate)),
-                _ if flight.form.round => 0.0,
-                _ => {
-                    let change = flight
-                        .form
-                        .inertia
-                        .angular_velocity(&member.state().orientation, island.forces[member.slot as usize].angular);
-                    flight.at(self.now).angular_velocity.norm() + (WIDEST_TURN * change.norm()).sqrt()
-                }
-            });
+    /// With a new contact the old forces are no guide, so the first estimate is that the bodies coast.
+    fn guess_coasting(&self, island: &mut Island) {
+        for (force, &member) in island.forces.iter_mut().zip(&island.members) {
+            let it = &self.members[member as usize];
+            let linear = it.falling(self.setting.store.gravity) * it.flight.form.inertia.mass();
+            *force = -Wrench { linear, ..it.load };
         }
-        (self.setting.length - self.now).max(SHORTEST * self.setting.length).min(WIDEST_TURN / rate)
     }
 
     /// Sums the bonds' forces on each member.
@@ -269,39 +236,6 @@ impl Group<'_> {
         }
     }
 
-    /// Whether the forces are so great, as in a jam, that the contacts' small turn in a substep matters to the energy,
-    /// or that they do work.
-    fn is_too_stiff(&self, island: &mut Island) -> bool {
-        island.doubts.clear();
-        island.doubts.resize(island.members.len(), Wrench::default());
-        let mut gain = 0.0;
-        for (bond, row) in island.bonds.iter().zip(&island.rows).filter(|it| it.1.pressure() > 0.0) {
-            let (impulse, first, members) = (row.impulse(), &bond.spot.contact, self.members_of(bond.spot.pair));
-            let unturned =
-                Wrench { linear: impulse.linear + (first.normal - row.normal()) * row.pressure(), ..impulse };
-            for (side, sign) in [(0, -0.25), (1, 0.25)] {
-                if let Some(doubt) = island.doubts.get_mut(members[side].slot as usize) {
-                    *doubt += (unturned.shifted(bond.first_arms[side]) - impulse.shifted(bond.arms[side])) * sign;
-                }
-            }
-            // The mean slip is that of the start and the end.
-            gain += (impulse.linear - row.normal() * row.pressure())
-                .dot(&(bond.velocity + row.world_velocity(&island.movers)))
-                / 2.0;
-        }
-        let (mut energy, mut doubt) = (0.0, 0.0);
-        for (&member, impulse) in island.members.iter().zip(&island.doubts) {
-            let it = &self.members[member as usize];
-            let (inertia, mut struck) =
-                (&it.flight.form.inertia, State { orientation: it.state().orientation, ..State::default() });
-            struck.strike(inertia, *impulse);
-            doubt += struck.kinetic_energy(inertia);
-            energy += it.state().kinetic_energy(inertia)
-                + inertia.mass() * it.falling(self.setting.store.gravity).norm() * it.flight.form.thickness;
-        }
-        doubt.max(gain) > DOUBT * energy && energy > 0.0
-    }
-
     /// Contacts that static friction could not hold go over to sliding friction. Returns whether any did.
     fn let_slip(&self, island: &mut Island, substep: f64) -> bool {
         let mut slipped = false;
@@ -314,26 +248,5 @@ impl Group<'_> {
             }
         }
         slipped
-    }
-
-    /// The share of the substep after which some contact's slip stops or turns back, if that matters.
-    fn slip_stop(&self, island: &Island, substep: f64) -> Option<f64> {
-        let (mut used, mut available) = (0.0, 0.0);
-        for (bond, row) in island.bonds.iter().zip(&island.rows) {
-            let across = |velocity: Vec3| velocity - row.normal() * velocity.dot(&row.normal());
-            let (first, limit) = (across(bond.velocity), row.friction * row.pressure());
-            if limit > 0.0 && first.norm() * substep >= LONG_SLIP * self.pairs[bond.spot.pair as usize].tolerance.slop {
-                let onward = across(row.world_velocity(&island.movers)).dot(&first) / first.norm_squared();
-                let share = if onward < -1e-3 {
-                    1.0 / (1.0 - onward)
-                } else {
-                    -row.impulse().linear.dot(&first) / (first.norm() * limit)
-                };
-                if share < 0.98 && onward < 1e-3 {
-                    (used, available) = (used + share * limit, available + limit);
-                }
-            }
-        }
-        (available > 0.0).then(|| (used / available).max(0.02))
     }
 }

@@ -11,6 +11,7 @@ mod member;
 mod midway;
 mod predict;
 mod separate;
+mod substep;
 mod support;
 
 use budget::Budget;
