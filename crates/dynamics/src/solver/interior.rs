@@ -182,7 +182,7 @@ impl Problem {
         let speed = rows.iter().fold(best.error, |speed, row| speed.max(-row.velocity(movers).x));
         let start = [self.masses.iter().map(|mass| mass.m11).sum::<f64>() * speed, speed];
         self.terms = rows.iter().map(|row| Term::new(row, movers, &self.places, self.freedom, start)).collect();
-        self.give = tolerance / (64.0 * start[0]);
+        self.give = tolerance / (8.0 * start[0]);
         let (mut steps, mut progress) = (0, (0, f64::INFINITY));
         loop {
             movers.copy_from_slice(&untouched);

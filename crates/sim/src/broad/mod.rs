@@ -152,14 +152,16 @@ impl Broad {
         Some(bounds.merged(&Aabb { min: bounds.min + lead, max: bounds.max + lead }).grown(ROOM * form.radius))
     }
 
-    /// Brings the boxes and the list of pairs up to date with the reaches.
-    pub(crate) fn refresh(&mut self, store: &Store, length: f64) {
-        let mut stale = parallel::gather(store.len(), parallel::LIGHT, |body, stale| {
-            let outgrown = || self.unlisted[body] || !self.tree.covers(body as u32, &self.reach[body].bounds());
-            if store.modes[body].is_awake() && outgrown() {
-                stale.push(body as u32);
-            }
-        });
+    /// The reaches, and a test of whether a body with this reach must be looked up again.
+    pub(crate) fn reaches(&mut self) -> (&mut [Ball], impl Fn(usize, &Ball) -> bool + Sync) {
+        let (tree, unlisted) = (&self.tree, &self.unlisted);
+        (&mut self.reach, move |body: usize, reach: &Ball| {
+            unlisted.get(body) != Some(&false) || !tree.covers(body as u32, &reach.bounds())
+        })
+    }
+
+    /// Brings the boxes and the list of pairs up to date. `stale` holds the awake bodies that have outgrown theirs.
+    pub(crate) fn refresh(&mut self, store: &Store, length: f64, mut stale: Vec<u32>) {
         stale
             .extend(store.kinematic.iter().filter(|&&body| self.unlisted[body as usize] && self.tree.is_bounded(body)));
         if stale.is_empty() {

@@ -23,9 +23,11 @@ const SWEEPS: usize = 8;
 const MOST_SWEEPS: usize = 20;
 const ROUGH: f64 = 30.0;
 /// Passes of rebounds over the pairs, each of which carries a blow at least one body farther.
-const REBOUND_PASSES: usize = 3;
+const REBOUND_PASSES: usize = 8;
 /// They stop when a pass has fewer rebounds than one for this many bodies.
 const FEW_REBOUNDS: usize = 100;
+/// Points that arrive within this share of a substep strike together.
+const TOGETHER: f64 = 1e-3;
 /// Row updates for one pair's rebound.
 const WORK_FOR_REBOUND: usize = 24;
 
@@ -103,7 +105,14 @@ impl Group<'_> {
         let count = hit.len();
         for patch in hit {
             let moments = self.meeting(patch.pair).moments;
-            let holds = patch.holds.iter().filter(|hold| closes(patch, hold, moments.each_ref()));
+            // The first point to arrive strikes alone. Taking all together would land every box flat.
+            let delay = |hold: &Hold| {
+                hold.gap.max(0.0)
+                    / (moments[0].velocity_at(hold.point) - moments[1].velocity_at(hold.point)).dot(&hold.normal)
+            };
+            let closing = || patch.holds.iter().filter(|hold| closes(patch, hold, moments.each_ref()));
+            let first = closing().map(delay).fold(f64::INFINITY, f64::min);
+            let holds = closing().filter(|hold| delay(hold) <= first + TOGETHER * horizon);
             let members = patch.members;
             let (parties, slots) = match patch.slots {
                 [NONE, _] => (&members[1..], [NONE, 0]),
@@ -197,6 +206,9 @@ pub(super) fn solve_rows(crowd: &mut Crowd, freedom: Freedom, unit: f64) -> Effo
         let effort = split.solve(movers, rows, freedom, tolerance, 2 * MOST_SWEEPS);
         let goal = Goal { tolerance: unit, disagreement: unit, work: WORK_FOR_FEW };
         return if effort.residual <= ROUGH * unit { effort } else { solver::solve(movers, rows, freedom, goal) };
+    }
+    if freedom == Freedom::Normal && rows.len() <= 10 * FEW_ROWS {
+        return split.solve(movers, rows, freedom, tolerance, 4 * MOST_SWEEPS);
     }
     let effort = split.solve(movers, rows, freedom, tolerance, SWEEPS);
     // In a pile that has all but settled, the worst error is some last rolling body's, and no reason to sweep all.

@@ -23,10 +23,10 @@ const SAG: f64 = 1.5e-2;
 const MOST_SUBSTEPS: f64 = 256.0;
 /// or, for the sake of speed and spin alone, this many in a large group and in a small one,
 const MOST_FOR_SPEED: [f64; 2] = [4.0, 32.0];
-/// in each of which a typical body moves by this many radii.
+/// in each of which a small group's fastest body, or a large one's mean, moves by this many radii.
 const TRAVEL: f64 = 0.15;
 /// A group counts as small while its bodies times its substeps are fewer than this.
-const SMALL: f64 = 3000.0;
+const SMALL: f64 = 6000.0;
 /// A group is slow below this many times the speed of a substep's fall. Up to a handful of bodies are then always
 /// solved thoroughly.
 const SLOW: f64 = 2.0;
@@ -113,7 +113,7 @@ impl Group<'_> {
             (pace, fastest) = (pace + own / count, fastest.max(own));
         }
         let affordable = (SMALL / count).clamp(MOST_FOR_SPEED[0], MOST_FOR_SPEED[1]);
-        let pace = if affordable > MOST_FOR_SPEED[0] { pace.max(fastest / 4.0) } else { pace };
+        let pace = if affordable > MOST_FOR_SPEED[0] { fastest } else { pace };
         let shaking =
             self.members.iter().filter_map(|it| it.flight.path.wave()).fold(0f64, |most, wave| most.max(wave.rate));
         let length = self.setting.length;

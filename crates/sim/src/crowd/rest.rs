@@ -41,7 +41,9 @@ impl Group<'_> {
             let excess = -hold.gap - LEFT_ALONE * patch.slop;
             row.allow_closing(if excess > 0.0 { -RECOVERED * excess } else { hold.gap.max(0.0) });
         });
-        if solve_rows(crowd, Freedom::Normal, slop).residual < RECOVERED * depth / 2.0 {
+        // In a tight pile the solve only spreads a slight overlap around, which is progress too.
+        let accepted = RECOVERED * depth * if slops < tolerance::DEEPEST { 2.0 } else { 0.5 };
+        if solve_rows(crowd, Freedom::Normal, slop).residual < accepted {
             self.displace(&crowd.members, &crowd.movers);
         } else if let Some([kinematic, body]) = self.hardest_push(crowd).filter(|_| jammed) {
             return Err(self.crushed(kinematic, body, 0.0));

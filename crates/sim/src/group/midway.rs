@@ -6,8 +6,8 @@
 
 use carom_dynamics::solver::{self, Freedom, Goal, Mover, Row};
 use carom_dynamics::{State, Surface, Wrench};
-use carom_geom::toi::Moving;
 use carom_geom::rotation;
+use carom_geom::toi::Moving;
 
 use super::book::displacement;
 use super::collide::CREEP;
@@ -21,6 +21,8 @@ const HOVER: f64 = 1e-2;
 /// The midway contacts are good when new forces move them by less than this, in radians or radii.
 const SETTLED: f64 = 1e-4;
 const SOLVES: usize = 10;
+/// An impulse beyond this many times an island's momentum and weight is no guide to the next.
+const STRESS: f64 = 4.0;
 /// A point on a nearly level rim runs round far faster than the body turns, and is followed up to this many times so.
 const ROLL: f64 = 16.0;
 /// Faces that tilt or turn by less than this, in radians, lie flush.
@@ -206,8 +208,17 @@ impl Group<'_> {
             mover
                 .strike(Wrench { linear: falling * it.flight.form.inertia.mass(), angular: it.load.angular } * substep);
         }
+        // Wedged bodies can press on each other with any force, and from one warm start to the next it would grow.
+        let mass: f64 =
+            island.members.iter().map(|&member| self.members[member as usize].flight.form.inertia.mass()).sum();
+        let is_sane = island
+            .bonds
+            .iter()
+            .all(|bond| bond.spot.hold.force.linear.amax() * substep <= STRESS * mass * (pulled + speed));
         for (bond, row) in island.bonds.iter().zip(&mut island.rows) {
-            row.set_impulse(&mut island.movers, bond.spot.hold.force * substep);
+            if is_sane {
+                row.set_impulse(&mut island.movers, bond.spot.hold.force * substep);
+            }
             slop = slop.min(self.pairs[bond.spot.pair as usize].tolerance.slop);
         }
         // There is no use in solving far below the scheme's own error.

@@ -5,7 +5,7 @@
 use carom_geom::Vec3;
 
 use super::parallel;
-use crate::broad::Ball;
+use crate::broad::{Ball, Broad};
 use crate::store::{Mode, Store};
 use crate::{StepError, World, limits};
 
@@ -26,6 +26,8 @@ struct Survey {
     /// In radii, summed.
     travel: f64,
     runaway: Option<usize>,
+    /// Those that have outgrown their boxes.
+    stale: Vec<u32>,
 }
 
 impl World {
@@ -38,14 +40,14 @@ impl World {
         let mut length = if to_key < left - slack { to_key.max(slack) } else { left };
 
         broad.reach.resize(store.len(), Ball::default());
-        let survey = set_reaches(store, &mut broad.reach, length);
+        let mut survey = set_reaches(store, broad, length);
         if let Some(body) = survey.runaway {
             return Err(StepError::Runaway { time, body: store.names[body].to_string() });
         }
         let slices = (survey.travel / survey.awake / TRAVEL).min(MOST_SLICES * length / store.clock.dt).ceil();
         if survey.awake > FEW && slices > 1.0 {
             length /= slices;
-            set_reaches(store, &mut broad.reach, length);
+            survey = set_reaches(store, broad, length);
         }
         if !broad.is_built() {
             broad.build(store, length);
@@ -54,14 +56,15 @@ impl World {
         let sleepers = broad.place_kinematic_bodies(store, length);
         if !sleepers.is_empty() {
             sleepers.into_iter().for_each(|body| self.store.modes[body as usize] = Mode::Busy);
-            set_reaches(&self.store, &mut broad.reach, length);
+            survey = set_reaches(&self.store, broad, length);
         }
-        broad.refresh(&self.store, length);
+        broad.refresh(&self.store, length, survey.stale);
         Ok(length)
     }
 }
 
-fn set_reaches(store: &Store, reach: &mut [Ball], length: f64) -> Survey {
+fn set_reaches(store: &Store, broad: &mut Broad, length: f64) -> Survey {
+    let (reach, is_stale) = broad.reaches();
     let fall = store.gravity.norm() * length * length / 2.0;
     let parts = parallel::chunks(reach, parallel::LIGHT, |first, reach| {
         let mut survey = Survey::default();
@@ -76,6 +79,9 @@ fn set_reaches(store: &Store, reach: &mut [Ball], length: f64) -> Survey {
                 let spare = if store.modes[body] == Mode::Busy { 2.0 } else { 1.0 };
                 Ball::around(form, state.centre + half, distance + spare * fall)
             };
+            if is_stale(body, reach) {
+                survey.stale.push(body as u32);
+            }
             survey.awake += 1.0;
             survey.travel += ((2.0 * distance + fall) / form.radius).min(MOST_TRAVEL);
             let turn =
@@ -85,9 +91,13 @@ fn set_reaches(store: &Store, reach: &mut [Ball], length: f64) -> Survey {
         }
         survey
     });
-    parts.into_iter().fold(Survey::default(), |all, part| Survey {
-        awake: all.awake + part.awake,
-        travel: all.travel + part.travel,
-        runaway: all.runaway.or(part.runaway),
+    parts.into_iter().fold(Survey::default(), |mut all, part| {
+        all.stale.extend(part.stale);
+        Survey {
+            awake: all.awake + part.awake,
+            travel: all.travel + part.travel,
+            stale: all.stale,
+            runaway: all.runaway.or(part.runaway),
+        }
     })
 }
