@@ -14,8 +14,9 @@ const LEFT_ALONE: f64 = 10.0;
 /// The share of the rest that one slice removes.
 const RECOVERED: f64 = 0.5;
 
-/// Work beyond this many times the energy that the bodies have, or could be given, is a jam.
-const JAM: f64 = 1e3;
+/// Work beyond this many times the energy that the bodies have, or could be given, is a jam; or beyond the second
+/// figure, if the solve is also far from done.
+const JAM: [f64; 2] = [1e3, 30.0];
 
 impl Group<'_> {
     /// For each member, whether it is awake and calm.
@@ -69,7 +70,8 @@ impl Group<'_> {
             it.state().kinetic_energy(inertia)
                 + inertia.mass() * ((speed + fall).powi(2) + mover.velocity.norm_squared())
         });
-        match self.hardest_push(crowd).filter(|_| work_in > JAM * energies.sum::<f64>()) {
+        let limit = JAM[usize::from(crowd.residual > speed / 4.0)];
+        match self.hardest_push(crowd).filter(|_| work_in > limit * energies.sum::<f64>()) {
             Some([kinematic, body]) => Err(self.crushed(kinematic, body, 0.0)),
             None => Ok(()),
         }
