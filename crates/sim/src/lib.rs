@@ -19,6 +19,7 @@ mod error;
 mod flight;
 mod form;
 mod group;
+mod journal;
 mod ledger;
 mod limits;
 mod query;

@@ -57,8 +57,8 @@ impl Group<'_> {
         });
         crowd.rubbed -= share * rubs.into_iter().sum::<f64>();
         crowd.loss += share * work_in - gained;
-        self.outcome.tally.work_in += share * work_in;
-        self.outcome.tally.supplied += supplied * share;
+        self.journal.tally.work_in += share * work_in;
+        self.journal.tally.supplied += supplied * share;
         if share < 1.0 {
             crowd
                 .patches

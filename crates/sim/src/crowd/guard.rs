@@ -149,7 +149,7 @@ impl Group<'_> {
             }
             tally
         });
-        tallies.into_iter().for_each(|tally| self.outcome.tally += tally);
+        tallies.into_iter().for_each(|tally| self.journal.tally += tally);
     }
 }
 

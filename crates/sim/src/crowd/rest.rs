@@ -31,7 +31,7 @@ impl Group<'_> {
             let deepest = patch.holds.iter().fold(0f64, |deepest, hold| deepest.max(-hold.gap));
             (depth, slops) = (depth.max(deepest), slops.max(deepest / patch.slop));
         }
-        self.outcome.tally.max_penetration = self.outcome.tally.max_penetration.max(depth);
+        self.journal.tally.max_penetration = self.journal.tally.max_penetration.max(depth);
         if slops <= 2.0 * LEFT_ALONE {
             return Ok(());
         }
@@ -93,8 +93,8 @@ impl Group<'_> {
     /// began and still is.
     pub(super) fn close(&mut self, crowd: Crowd, was_calm: &[bool], watched: f64) {
         let friction_loss = crowd.rubbed.min(crowd.loss).max(0.0);
-        self.outcome.tally.friction_loss += friction_loss;
-        self.outcome.tally.impact_loss += (crowd.loss - friction_loss).max(0.0);
+        self.journal.tally.friction_loss += friction_loss;
+        self.journal.tally.impact_loss += (crowd.loss - friction_loss).max(0.0);
 
         let (is_calm, mut islands) = (self.calm_members(), Partition::default());
         islands.reset(self.members.len());

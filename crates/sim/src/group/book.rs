@@ -26,7 +26,7 @@ impl Group<'_> {
     /// The bodies are owed the difference, without which every cut would cost energy.
     #[inline]
     pub(super) fn book_holds(&mut self, index: u32, time: f64) {
-        let (pair, tally) = (&mut self.pairs[index as usize], &mut self.outcome.tally);
+        let (pair, tally) = (&mut self.pairs[index as usize], &mut self.journal.tally);
         if pair.stances.is_empty() {
             return;
         }

@@ -1,16 +1,15 @@
 //! Applying the impact law to a cluster, and logging what it did.
 
+use carom_dynamics::Surface;
 use carom_dynamics::audit::{Breach, check_normal};
 use carom_dynamics::impact::{self, Party, Point};
-use carom_dynamics::solver::FIXED;
-use carom_dynamics::{Surface, Wrench};
 use carom_geom::toi::Moving;
 use carom_geom::{Vec3, gap_along, separation};
 
 use super::cluster::Spot;
 use super::{Group, Role, Stop};
 use crate::store::Hold;
-use crate::{BodyId, Impact, StepError, Violation, Waypoint};
+use crate::{StepError, Violation};
 
 /// A held contact that would drift by less than this share of the slop in a slice is left to the held forces.
 pub(super) const CREEP: f64 = 1e-3;
@@ -49,8 +48,8 @@ impl Group<'_> {
         let outcome = result?;
         self.budget.spend(outcome.work, self.cluster.members.len());
         if outcome.cut_short && !outcome.unsolved {
-            self.outcome.tally.fallbacks += 1;
-            self.outcome.tally.approximate = true;
+            self.journal.tally.fallbacks += 1;
+            self.journal.tally.approximate = true;
         }
         if outcome.unsolved { Err(Stop::Crowded) } else { Ok(()) }
     }
@@ -110,64 +109,23 @@ impl Group<'_> {
         let outcome =
             self.collision.resolve(work, self.setting.checks).map_err(|breach| self.violation(members, breach))?;
 
-        let (time, tally) = (self.time(), &mut self.outcome.tally);
-        tally.impact_loss += outcome.impact_loss;
-        tally.friction_loss += outcome.friction_loss;
-        tally.work_in += outcome.work_in;
-        for (point, blow) in
-            self.collision.points.iter().zip(&self.collision.blows).filter(|it| it.0.bodies.contains(&FIXED))
-        {
-            tally.supplied += blow.impulse.shifted(point.position) * if point.bodies[0] == FIXED { 1.0 } else { -1.0 };
-        }
-        for (&member, Party { state, inertia, .. }) in members.iter().zip(&self.collision.parties) {
+        let time = self.time();
+        self.journal.book(&self.collision, &outcome);
+        for (&member, party) in members.iter().zip(&self.collision.parties) {
             let it = &mut self.members[member as usize];
-            if self.setting.tracing && state != it.state() {
-                self.outcome.waypoints.push(Waypoint {
-                    time,
-                    body: BodyId(it.body),
-                    position: it.flight.form.origin(state),
-                    orientation: state.orientation,
-                    velocity_before: it.state().velocity,
-                    velocity: state.velocity,
-                    angular_velocity: state.angular_velocity(inertia),
-                });
+            if self.setting.tracing {
+                self.journal.trace(time, it.body, it.flight.form, [it.state(), &party.state]);
             }
-            it.flight.pause(self.now, *state);
+            it.flight.pause(self.now, party.state);
         }
         Ok(outcome)
     }
 
     /// Logs one pair's points of the collision at hand, if any closed faster than `share` of its rest speed.
     pub(crate) fn log(&mut self, pair: u32, points: std::ops::Range<usize>, share: f64) {
-        let (points, blows) = (&self.collision.points[points.clone()], &self.collision.blows[points]);
-        let (mut impulse, mut offset, mut normal, mut total) = (Wrench::default(), Vec3::zeros(), Vec3::zeros(), 0.0);
-        let (mut approach_speed, mut energy_loss, mut counts) = (0f64, 0.0, false);
         let rounding = self.pairs[pair as usize].tolerance.together / self.setting.length.max(1.0);
-        for (point, blow) in points.iter().zip(blows) {
-            let weight = blow.impulse.linear.dot(&point.normal).max(0.0);
-            impulse += blow.impulse;
-            offset += (point.position - points[0].position) * weight;
-            normal += point.normal * weight;
-            total += weight;
-            approach_speed = approach_speed.max(blow.approach_speed);
-            energy_loss += blow.loss;
-            counts |= weight > 0.0 && blow.approach_speed > (share * point.rest_speed).max(rounding);
-        }
-        if counts {
-            let ([a, b], time) = (self.members_of(pair).map(|member| BodyId(member.body)), self.time());
-            let (point, normal) =
-                (points[0].position + offset / total, normal.try_normalize(0.0).unwrap_or(points[0].normal));
-            self.outcome.impacts.push(Impact {
-                time,
-                a,
-                b,
-                point,
-                normal,
-                approach_speed,
-                impulse: impulse.linear,
-                energy_loss,
-            });
-            self.outcome.tally.impacts += 1;
+        let (bodies, least) = (self.members_of(pair).map(|it| it.body), |rest: f64| (share * rest).max(rounding));
+        if self.journal.log(self.time(), bodies, &self.collision, points, least) {
             let hits = &mut self.pairs[pair as usize].hits;
             *hits = (hits.0 + 1, if hits.0 == 0 { self.now } else { hits.1 });
         }

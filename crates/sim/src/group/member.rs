@@ -285,7 +285,7 @@ impl<'a> Group<'a> {
     /// Moves an awake member's clock to `time` and leaves it with no path ahead. Books what acted on it meanwhile.
     pub(crate) fn advance(&mut self, member: u32, time: f64) {
         self.for_pairs_of(member, |group, pair, _| group.book_holds(pair, time));
-        self.members[member as usize].advance(time, self.setting.store.gravity, &mut self.outcome.tally);
+        self.members[member as usize].advance(time, self.setting.store.gravity, &mut self.journal.tally);
     }
 
     pub(super) fn advance_all(&mut self, time: f64) {
@@ -322,6 +322,6 @@ impl<'a> Group<'a> {
             bodies.push(End { body, state, mode, crowded, holds });
         }
         let strays = self.strays.iter().map(|&member| &self.members[member as usize]).map(|it| (it.body, it.reach));
-        Outcome { bodies, strays: strays.collect(), ..std::mem::take(&mut self.outcome) }
+        Outcome { bodies, strays: strays.collect(), journal: std::mem::take(&mut self.journal), failure: None }
     }
 }

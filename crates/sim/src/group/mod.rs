@@ -24,10 +24,10 @@ use predict::{Event, Queue};
 use smallvec::SmallVec;
 use support::Island;
 
+use crate::StepError;
 use crate::broad::{Ball, Broad};
-use crate::ledger::Tally;
+use crate::journal::Journal;
 use crate::store::{Hold, Mode, Store};
-use crate::{Impact, StepError, Waypoint};
 
 /// What all groups of a slice share.
 pub(crate) struct Setting<'a> {
@@ -59,9 +59,7 @@ pub(crate) struct Outcome {
     pub bodies: SmallVec<[End; 1]>,
     /// Bodies that woke or left their reach, each with a ball that held it throughout.
     pub strays: Vec<(u32, Ball)>,
-    pub tally: Tally,
-    pub impacts: Vec<Impact>,
-    pub waypoints: Vec<Waypoint>,
+    pub journal: Journal,
     pub failure: Option<Box<StepError>>,
 }
 
@@ -78,7 +76,7 @@ pub(crate) struct Group<'a> {
     pub now: f64,
     pub members: Vec<Member<'a>>,
     pub pairs: Vec<Pair>,
-    pub outcome: Outcome,
+    pub journal: Journal,
     pub collision: Collision<'a>,
     /// Each member's body and place, sorted.
     places: Vec<(u32, u32)>,
@@ -93,14 +91,14 @@ pub(crate) struct Group<'a> {
 
 impl<'a> Group<'a> {
     pub(crate) fn new(setting: &'a Setting<'a>) -> Self {
-        let (members, pairs, outcome, collision, places, strays, near, queue, budget, cluster, island) =
+        let (members, pairs, journal, collision, places, strays, near, queue, budget, cluster, island) =
             Default::default();
         Self {
             setting,
             now: 0.0,
             members,
             pairs,
-            outcome,
+            journal,
             collision,
             places,
             strays,
@@ -117,17 +115,15 @@ impl<'a> Group<'a> {
         self.load(bodies, near);
         let (mut result, mut crowded) = (self.resolve_one_by_one(), 0);
         if matches!(result, Err(Stop::Crowded)) {
-            self.outcome.tally.fallbacks += 1;
-            self.outcome.tally.approximate = true;
+            self.journal.tally.fallbacks += 1;
+            self.journal.tally.approximate = true;
             self.advance_all(self.now);
             crowded = self.budget.respite();
             result = self.resolve_together(matches!(crowded % budget::THOROUGH_EVERY, 1 | 2));
         }
         self.advance_all(self.setting.length);
-        if let Err(Stop::Failed(failure)) = result {
-            self.outcome.failure = Some(failure);
-        }
-        self.unload(crowded)
+        let failure = if let Err(Stop::Failed(failure)) = result { Some(failure) } else { None };
+        Outcome { failure, ..self.unload(crowded) }
     }
 
     fn resolve_one_by_one(&mut self) -> Result<(), Stop> {

@@ -24,12 +24,12 @@ impl Group<'_> {
                 excess |= -spot.hold.gap > tolerance::DRIFT * self.pairs[spot.pair as usize].tolerance.slop;
             }
             if !added {
-                self.outcome.tally.max_penetration = self.outcome.tally.max_penetration.max(depth);
+                self.journal.tally.max_penetration = self.journal.tally.max_penetration.max(depth);
             }
             if !excess || !self.push_apart(depth, added) {
                 break;
             }
-            self.outcome.tally.approximate = true;
+            self.journal.tally.approximate = true;
             self.find_contacts();
         }
         self.budget.check()

@@ -199,7 +199,7 @@ impl Group<'_> {
         for (&member, force) in island.members.iter().zip(&island.forces) {
             let it = &mut self.members[member as usize];
             let pushed = force.linear * it.flight.form.inertia.inverse_mass();
-            self.outcome.tally.approximate |= pushed.amax() * length * length > 1e-12 * it.flight.form.thickness
+            self.journal.tally.approximate |= pushed.amax() * length * length > 1e-12 * it.flight.form.thickness
                 || it.flight.at(self.now).angular_velocity.amax() * length > 1e-9;
             let (acceleration, torque) = (it.falling(gravity) + pushed, it.load.angular + force.angular);
             it.flight = Flight::launch(it.flight.form, [self.now, end], *it.state(), acceleration, torque);

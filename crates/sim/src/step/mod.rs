@@ -104,9 +104,9 @@ impl World {
     fn commit(&mut self) {
         let (first_impact, first_waypoint) = (self.impacts.len(), self.waypoints.len());
         for outcome in self.workspace.grouping.outcomes() {
-            self.tally += outcome.tally;
-            self.impacts.extend_from_slice(&outcome.impacts);
-            self.waypoints.extend_from_slice(&outcome.waypoints);
+            self.tally += outcome.journal.tally;
+            self.impacts.extend_from_slice(&outcome.journal.impacts);
+            self.waypoints.extend_from_slice(&outcome.journal.waypoints);
             for end in &outcome.bodies {
                 let (store, body) = (&mut self.store, end.body as usize);
                 (store.states[body], store.modes[body]) = (end.state, end.mode);
