@@ -161,8 +161,7 @@ impl Path {
             Turning::Series(series) => return series.at(elapsed),
             Turning::Wave(wave) => rotation(wave.swing * wave.at(elapsed).0) * first,
         };
-        // One Newton step back to unit length.
-        Quat::new_unchecked(turned.into_inner() * (1.5 - turned.norm_squared() / 2.0))
+        renormalised(turned)
     }
 
     /// The whole state at `time`.
@@ -214,19 +213,34 @@ impl Path {
     }
 
     /// Where a body is after `duration` of free flight.
-    #[inline]
+    #[inline(always)]
     pub fn fly(mut state: State, inertia: &Inertia, acceleration: Vec3, duration: f64) -> State {
         if state.spin != Vec3::zeros() {
-            let (mut turning, mut time) = (state, 0.0);
-            while time < duration {
-                let piece = Self::new([time, duration], turning, inertia, Vec3::zeros(), Vec3::zeros());
-                (turning.orientation, time) = (piece.orientation(piece.end), piece.end);
-            }
-            state.orientation = turning.orientation;
+            state.orientation = if inertia.is_isotropic() {
+                renormalised(rotation(state.angular_velocity(inertia) * duration) * state.orientation)
+            } else {
+                Self::tumble(state.spin, state.orientation, inertia, duration)
+            };
         }
         let gained = acceleration * duration;
         state.centre += (state.velocity + gained / 2.0) * duration;
         state.velocity += gained;
         state
     }
+
+    /// The orientation after `duration` of free rotation, which may have to go in pieces.
+    fn tumble(spin: Vec3, orientation: Quat, inertia: &Inertia, duration: f64) -> Quat {
+        let (mut state, mut time) = (State { spin, orientation, ..State::default() }, 0.0);
+        while time < duration {
+            let piece = Self::new([time, duration], state, inertia, Vec3::zeros(), Vec3::zeros());
+            (state.orientation, time) = (piece.orientation(piece.end), piece.end);
+        }
+        state.orientation
+    }
+}
+
+/// One Newton step back to unit length.
+#[inline]
+fn renormalised(turn: Quat) -> Quat {
+    Quat::new_unchecked(turn.into_inner() * (1.5 - turn.norm_squared() / 2.0))
 }

@@ -6,6 +6,19 @@ use nalgebra::Quaternion;
 
 use crate::{Mat3, Pose, Quat, Vec3};
 
+/// Up to this many radians, the first term that [`HALF_ANGLE_SERIES`] leaves out is below 10⁻¹⁹.
+const SMALL_ANGLE: f64 = 0.5;
+/// Taylor's coefficients of cos(θ/2) and sin(θ/2)/θ, in powers of θ².
+const HALF_ANGLE_SERIES: [[f64; 2]; 7] = {
+    let (mut terms, mut power) = ([[1.0, 0.5]; 7], 1);
+    while power < terms.len() {
+        let ([cos, sin], n) = (terms[power - 1], 2.0 * power as f64);
+        terms[power] = [-cos / (4.0 * n * (n - 1.0)), -sin / (4.0 * n * (n + 1.0))];
+        power += 1;
+    }
+    terms
+};
+
 /// The turn by `|rotation_vector|` radians about that vector, with the same bits on every machine.
 ///
 /// ```
@@ -16,12 +29,16 @@ use crate::{Mat3, Pose, Quat, Vec3};
 /// ```
 #[inline]
 pub fn rotation(rotation_vector: Vec3) -> Quat {
-    let angle = rotation_vector.norm();
-    if angle == 0.0 {
-        return Quat::identity();
-    }
-    let (sin, cos) = libm::sincos(0.5 * angle);
-    Quat::new_unchecked(Quaternion::from_parts(cos, rotation_vector * (sin / angle)))
+    let squared = rotation_vector.norm_squared();
+    let [cos, scale] = if squared <= SMALL_ANGLE * SMALL_ANGLE {
+        let [rest @ .., last] = HALF_ANGLE_SERIES;
+        rest.iter().rfold(last, |sum, term| [sum[0] * squared + term[0], sum[1] * squared + term[1]])
+    } else {
+        let angle = squared.sqrt();
+        let (sin, cos) = libm::sincos(0.5 * angle);
+        [cos, sin / angle]
+    };
+    Quat::new_unchecked(Quaternion::from_parts(cos, rotation_vector * scale))
 }
 
 /// A pose whose rotation is a matrix.
@@ -102,5 +119,19 @@ impl Mul for Frame {
     fn mul(self, inner: Self) -> Self {
         let axis = |index| self.vector(inner.axis(index));
         Self::from_axes(self.point(inner.origin), [axis(0), axis(1), axis(2)])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_turns_are_right_to_rounding() {
+        assert_eq!(rotation(Vec3::zeros()), Quat::identity());
+        for angle in (1..200).map(|step| f64::from(step) / 200.0).chain([1e-9, 1e-200]) {
+            let (turn, (sin, cos)) = (rotation(Vec3::y() * angle), libm::sincos(0.5 * angle));
+            assert!((turn.w - cos).abs() <= f64::EPSILON && (turn.j - sin).abs() <= 2.0 * f64::EPSILON * sin);
+        }
     }
 }
