@@ -4,6 +4,8 @@
 //! plastic, and scales the impulses by 1 + e. A friction solve follows, bounded by those impulses, and can only take
 //! energy away. Waves repeat until nothing approaches.
 
+mod lone;
+
 use carom_geom::Vec3;
 
 use crate::audit::{Breach, Law, Stock};
@@ -31,6 +33,14 @@ pub struct Party<'a> {
     pub inertia: &'a Inertia,
     /// Every normal passes through its centre of mass, so that normal impulses do not turn it even by rounding.
     pub round: bool,
+}
+
+impl Party<'_> {
+    /// Whether a normal at the end of `arm` passes through its centre.
+    #[inline]
+    fn is_central(&self, arm: Vec3, normal: Vec3) -> bool {
+        self.round && arm.cross(&normal).amax() <= CENTRAL * arm.amax()
+    }
 }
 
 /// A point where two bodies touch.
@@ -107,6 +117,10 @@ impl Collision<'_> {
     /// Applies the impact law, spending about `work` row updates at most on waves and as much on ending them.
     /// With `checks`, every wave is held to the conservation laws.
     pub fn resolve(&mut self, work: usize, checks: bool) -> Result<Outcome, Breach> {
+        self.resolve_lone(checks)?.map_or_else(|| self.resolve_in_waves(work, checks), Ok)
+    }
+
+    fn resolve_in_waves(&mut self, work: usize, checks: bool) -> Result<Outcome, Breach> {
         let noise = self.prepare(checks);
         let precision = match self.points.iter().any(|point| point.surface.friction > 0.0) {
             false => 0.0,
@@ -279,6 +293,10 @@ impl Collision<'_> {
         self.commit(Freedom::Both, None)
     }
 
+    fn take_stock(&self, origin: Vec3) -> Stock {
+        Stock::of(self.parties.iter().map(|it| (&it.state, it.inertia)), origin)
+    }
+
     fn scale_wave(&mut self, scale: f64) {
         for row in &mut self.wave {
             row.set_impulse(&mut self.movers, row.impulse() * scale);
@@ -289,8 +307,8 @@ impl Collision<'_> {
     /// that it must lose, where there is a formula.
     fn commit(&mut self, part: Freedom, lawful_loss: Option<f64>) -> Result<(), Breach> {
         let origin = self.points[self.members[0]].position;
-        let stock = |parties: &[Party]| Stock::of(parties.iter().map(|it| (&it.state, it.inertia)), origin);
-        let stock_before = self.checks.then(|| stock(&self.parties)).map(|now| now.since(&self.stock.unwrap_or(now)));
+        let stock_before =
+            self.checks.then(|| self.take_stock(origin)).map(|now| now.since(&self.stock.unwrap_or(now)));
         self.stock = stock_before;
         let (mut loss, mut normal_loss, mut work_in, mut exchanged, mut supplied) =
             (0.0, 0.0, 0.0, 0.0, Wrench::default());
@@ -313,8 +331,7 @@ impl Collision<'_> {
             for (side, sign, impulse) in [(0, -1.0, -impulse), (1, 1.0, impulse)] {
                 match self.parties.get_mut(point.bodies[side] as usize) {
                     Some(party) => {
-                        let central = party.round
-                            && row.arms[side].cross(&row.normal()).amax() <= CENTRAL * row.arms[side].amax();
+                        let central = party.is_central(row.arms[side], row.normal());
                         let turning = if central { (row.impulse().linear - push) * sign } else { impulse.linear };
                         let angular = impulse.angular + row.arms[side].cross(&turning);
                         party.state.strike(party.inertia, Wrench { angular, ..impulse });
@@ -331,7 +348,7 @@ impl Collision<'_> {
 
         let Some(stock_before) = stock_before else { return Ok(()) };
         let (stock_after, law) =
-            (stock(&self.parties), if lawful_loss.is_some() { Law::ImpactLoss } else { Law::Dissipation });
+            (self.take_stock(origin), if lawful_loss.is_some() { Law::ImpactLoss } else { Law::Dissipation });
         stock_before.check_energy(&stock_after, law, lawful_loss.unwrap_or(loss), work_in)?;
         stock_before.check_momentum(&stock_after, supplied, exchanged)
     }
