@@ -212,30 +212,29 @@ impl Path {
         Limits { acceleration: self.acceleration, shake, angular_speed, angular_acceleration }
     }
 
-    /// Where a body is after `duration` of free flight.
+    /// Moves a body through `duration` of free flight.
     #[inline(always)]
-    pub fn fly(mut state: State, inertia: &Inertia, acceleration: Vec3, duration: f64) -> State {
-        if state.spin != Vec3::zeros() {
-            state.orientation = if inertia.is_isotropic() {
-                renormalised(rotation(state.angular_velocity(inertia) * duration) * state.orientation)
-            } else {
-                Self::tumble(state.spin, state.orientation, inertia, duration)
-            };
-        }
+    pub fn fly(state: &mut State, inertia: &Inertia, acceleration: Vec3, duration: f64) {
         let gained = acceleration * duration;
         state.centre += (state.velocity + gained / 2.0) * duration;
         state.velocity += gained;
-        state
+        match inertia.symmetry {
+            _ if state.spin == Vec3::zeros() => {}
+            Symmetry::Ball => {
+                let turn = state.spin * (inertia.inverse.m11 * duration);
+                state.orientation = renormalised(rotation(turn) * state.orientation);
+            }
+            _ => Self::tumble(state, inertia, duration),
+        }
     }
 
-    /// The orientation after `duration` of free rotation, which may have to go in pieces.
-    fn tumble(spin: Vec3, orientation: Quat, inertia: &Inertia, duration: f64) -> Quat {
-        let (mut state, mut time) = (State { spin, orientation, ..State::default() }, 0.0);
+    /// Turns a body through `duration` of free rotation, which may have to go in pieces.
+    fn tumble(state: &mut State, inertia: &Inertia, duration: f64) {
+        let mut time = 0.0;
         while time < duration {
-            let piece = Self::new([time, duration], state, inertia, Vec3::zeros(), Vec3::zeros());
+            let piece = Self::new([time, duration], *state, inertia, Vec3::zeros(), Vec3::zeros());
             (state.orientation, time) = (piece.orientation(piece.end), piece.end);
         }
-        state.orientation
     }
 }
 

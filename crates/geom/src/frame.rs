@@ -31,14 +31,21 @@ const HALF_ANGLE_SERIES: [[f64; 2]; 7] = {
 pub fn rotation(rotation_vector: Vec3) -> Quat {
     let squared = rotation_vector.norm_squared();
     let [cos, scale] = if squared <= SMALL_ANGLE * SMALL_ANGLE {
-        let [rest @ .., last] = HALF_ANGLE_SERIES;
-        rest.iter().rfold(last, |sum, term| [sum[0] * squared + term[0], sum[1] * squared + term[1]])
+        // Estrin's scheme, whose products do not wait for each other.
+        let join = |low: [f64; 2], high: [f64; 2], power: f64| [low[0] + high[0] * power, low[1] + high[1] * power];
+        let ([a, b, c, d, e, f, g], fourth) = (HALF_ANGLE_SERIES, squared * squared);
+        let tail = join(join(d, e, squared), join(f, g, squared), fourth);
+        join(a, join(join(b, c, squared), tail, fourth), squared)
     } else {
-        let angle = squared.sqrt();
-        let (sin, cos) = libm::sincos(0.5 * angle);
-        [cos, sin / angle]
+        half_angle(squared.sqrt())
     };
     Quat::new_unchecked(Quaternion::from_parts(cos, rotation_vector * scale))
+}
+
+/// cos(θ/2) and sin(θ/2)/θ.
+fn half_angle(angle: f64) -> [f64; 2] {
+    let (sin, cos) = libm::sincos(0.5 * angle);
+    [cos, sin / angle]
 }
 
 /// A pose whose rotation is a matrix.

@@ -28,6 +28,7 @@ mod script;
 mod snapshot;
 mod step;
 mod store;
+mod swarm;
 mod tolerance;
 mod touch;
 mod world;

@@ -11,6 +11,7 @@ use crate::form::{Form, shared_data};
 use crate::ledger::Tally;
 use crate::script::Scripted;
 use crate::store::{Clock, Hold, Mode, Rules};
+use crate::swarm::Backoff;
 use crate::world::Opening;
 use crate::{Body, InputError, Motion, World, limits};
 
@@ -30,6 +31,8 @@ pub struct Snapshot {
     opening: Option<Opening>,
     tally: Tally,
     newcomers: bool,
+    #[serde(default)]
+    backoff: Backoff,
     shapes: Vec<Shape>,
     forms: Vec<SavedForm>,
     bodies: Vec<SavedBody>,
@@ -87,8 +90,8 @@ impl World {
         });
         let bodies = bodies.collect();
         let Self { opening, tally, newcomers, .. } = *self;
-        let (gravity, clock, pairs) = (store.gravity, store.clock, store.rules.clone());
-        Snapshot { version: VERSION, gravity, clock, pairs, opening, tally, newcomers, shapes, forms, bodies }
+        let (gravity, clock, pairs, backoff) = (store.gravity, store.clock, store.rules.clone(), store.backoff);
+        Snapshot { version: VERSION, gravity, clock, pairs, opening, tally, newcomers, backoff, shapes, forms, bodies }
     }
 
     /// The world that a snapshot captured, with checks and tracing off. Handles to its bodies still hold.
@@ -96,7 +99,8 @@ impl World {
     /// # Errors
     /// If the snapshot is from a later release, or is damaged.
     pub fn restore(snapshot: Snapshot) -> Result<Self, InputError> {
-        let Snapshot { version, gravity, clock, pairs, opening, tally, newcomers, shapes, forms, bodies } = snapshot;
+        let Snapshot { version, gravity, clock, pairs, opening, tally, newcomers, backoff, shapes, forms, bodies } =
+            snapshot;
         if version != VERSION {
             return Err(InputError::at(
                 "version",
@@ -110,6 +114,7 @@ impl World {
             "its time is impossible",
         )?;
         let mut world = Self { opening, tally, newcomers, ..Self::empty(gravity, clock, pairs)? };
+        world.store.backoff = backoff;
         let forms = forms.into_iter().map(|form| form.restore(&shapes)).collect::<Result<Vec<_>, _>>()?;
         let modes: Vec<Mode> = bodies.iter().map(|body| body.mode).collect();
         for (index, body) in bodies.into_iter().enumerate() {

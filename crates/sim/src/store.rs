@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Motion;
 use crate::form::Form;
+use crate::swarm::Backoff;
 
 /// How the step treats a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,12 +101,13 @@ pub(crate) struct Store {
     /// What the user applies over the next step, with torques about the centre of mass.
     pub loads: BTreeMap<u32, Wrench>,
     pub kinematic: Vec<u32>,
+    pub backoff: Backoff,
 }
 
 impl Store {
     pub(crate) fn new(gravity: Vec3, clock: Clock, rules: Rules) -> Self {
-        let (names, forms, states, modes, crowded, holds, loads, kinematic) = Default::default();
-        Self { gravity, clock, rules, names, forms, states, modes, crowded, holds, loads, kinematic }
+        let (names, forms, states, modes, crowded, holds, loads, kinematic, backoff) = Default::default();
+        Self { gravity, clock, rules, names, forms, states, modes, crowded, holds, loads, kinematic, backoff }
     }
 
     pub(crate) fn len(&self) -> usize {

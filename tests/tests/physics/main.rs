@@ -11,3 +11,4 @@ mod literal;
 mod repeat;
 mod shapes;
 mod soak;
+mod swarm;

@@ -12,6 +12,7 @@ use crate::broad::Broad;
 use crate::group::Setting;
 use crate::ledger::impulse_along;
 use crate::store::Mode;
+use crate::swarm::Swarm;
 use crate::{StepError, World};
 
 /// What the step keeps between calls for speed alone. Losing it changes no result.
@@ -19,12 +20,14 @@ use crate::{StepError, World};
 pub(crate) struct Workspace {
     broad: Broad,
     grouping: Grouping,
+    /// Dropped whenever anything else changes a body or the step.
+    pub swarm: Option<Box<Swarm>>,
 }
 
 impl Workspace {
     /// To be called when bodies come or go.
     pub(crate) fn forget_bodies(&mut self) {
-        if self.broad.is_built() {
+        if self.broad.is_built() || self.swarm.is_some() {
             *self = Self::default();
         }
     }
@@ -39,6 +42,10 @@ impl World {
         self.open_ledger();
         self.impacts.clear();
         self.waypoints.clear();
+        if self.step_as_swarm()? {
+            self.store.clock.steps += 1;
+            return Ok(());
+        }
         loop {
             let left = self.dt() - self.store.clock.into_step;
             let length = self.plan_slice(left)?;
@@ -55,13 +62,13 @@ impl World {
     }
 
     fn find_groups(&mut self, length: f64) {
-        let Workspace { broad, grouping } = &mut self.workspace;
+        let Workspace { broad, grouping, .. } = &mut self.workspace;
         grouping.begin(&mut self.store, broad, length, self.newcomers);
     }
 
     /// Runs the groups side by side. Any that turn out to have met each other are merged and run again.
     fn run_groups(&mut self, length: f64) -> Result<(), StepError> {
-        let Workspace { broad, grouping } = &mut self.workspace;
+        let Workspace { broad, grouping, .. } = &mut self.workspace;
         let grouped = grouping.bodies();
         while grouping.has_pending() {
             let checks = self.checks || cfg!(debug_assertions);
@@ -93,7 +100,7 @@ impl World {
                         let weight = Wrench { linear: store.gravity * inertia.mass(), ..Wrench::default() };
                         supplied += impulse_along(state, store.gravity, weight, length);
                     }
-                    *state = Path::fly(*state, inertia, store.gravity, length);
+                    Path::fly(state, inertia, store.gravity, length);
                 }
             }
             supplied
@@ -133,10 +140,10 @@ impl World {
         }
         let (time, slack) = (store.clock.time(), store.slack());
         for body in store.kinematic.iter().map(|&body| body as usize) {
-            store.states[body] = match &store.forms[body].script {
-                Some(script) => script.stretch(time, slack).state,
-                None => Path::fly(store.states[body], &store.forms[body].inertia, Vec3::zeros(), length),
-            };
+            match &store.forms[body].script {
+                Some(script) => store.states[body] = script.stretch(time, slack).state,
+                None => Path::fly(&mut store.states[body], &store.forms[body].inertia, Vec3::zeros(), length),
+            }
         }
     }
 }

@@ -18,6 +18,7 @@ impl World {
         let clock = &mut self.store.clock;
         if dt != clock.dt {
             (clock.epoch, clock.dt, clock.into_step) = ((clock.steps, clock.time()), dt, 0.0);
+            self.workspace.swarm = None;
         }
         Ok(())
     }

@@ -212,7 +212,7 @@ impl World {
 
     fn wake(&mut self, body: usize) {
         if self.store.modes[body].is_dynamic() {
-            self.store.modes[body] = Mode::Busy;
+            (self.store.modes[body], self.workspace.swarm) = (Mode::Busy, None);
         }
     }
 

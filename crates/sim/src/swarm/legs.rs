@@ -1,0 +1,126 @@
+//! The exact motion within a step. A body follows its state in the store until an impact gives it a new *leg*.
+
+use carom_dynamics::{Inertia, Path, State, Wrench};
+use carom_geom::Vec3;
+
+use super::queue::Event;
+use crate::ledger::{Tally, impulse_along};
+use crate::step::parallel;
+use crate::store::{Mode, Store};
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Debug)]
+struct Leg {
+    body: u32,
+    /// Which of the step's impacts began it, counted from one.
+    impact: u32,
+    start: f64,
+    state: State,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Legs {
+    /// The latest of each body that has been hit in this step, and each body's place among them.
+    legs: Vec<Leg>,
+    places: Vec<u32>,
+    impacts: u32,
+}
+
+impl Legs {
+    pub(super) fn new(bodies: usize) -> Self {
+        Self { legs: Vec::new(), places: vec![NONE; bodies], impacts: 0 }
+    }
+
+    #[inline]
+    fn leg(&self, body: u32) -> Option<&Leg> {
+        self.legs.get(self.places[body as usize] as usize)
+    }
+
+    /// When a body's present leg began, and its state then.
+    #[inline]
+    pub(super) fn of<'a>(&'a self, store: &'a Store, body: u32) -> (f64, &'a State) {
+        self.leg(body).map_or((0.0, &store.states[body as usize]), |leg| (leg.start, &leg.state))
+    }
+
+    /// The position and velocity of a sphere's centre.
+    #[inline]
+    pub(super) fn centre_at(&self, store: &Store, body: u32, time: f64) -> (Vec3, Vec3) {
+        let (start, state) = self.of(store, body);
+        let gained = store.gravity * (time - start);
+        (state.centre + (state.velocity + gained / 2.0) * (time - start), state.velocity + gained)
+    }
+
+    /// How many the step has had.
+    #[inline]
+    pub(super) fn impacts(&self) -> u32 {
+        self.impacts
+    }
+
+    #[inline]
+    pub(super) fn count_impact(&mut self) {
+        self.impacts += 1;
+    }
+
+    /// Whether either body has been hit since the event was foreseen.
+    #[inline]
+    pub(super) fn outdate(&self, event: &Event) -> bool {
+        event.bodies.iter().any(|&body| self.leg(body).is_some_and(|leg| leg.impact > event.foreseen))
+    }
+
+    /// Starts a body's next leg, at the impact that was counted last.
+    #[inline]
+    pub(super) fn begin(&mut self, body: u32, start: f64, state: State) {
+        let (leg, place) = (Leg { body, impact: self.impacts, start, state }, &mut self.places[body as usize]);
+        if *place == NONE {
+            *place = self.legs.len() as u32;
+            self.legs.push(leg);
+        } else {
+            self.legs[*place as usize] = leg;
+        }
+    }
+
+    /// Moves every sphere in the store to the end of the step.
+    pub(super) fn finish(&mut self, store: &mut Store, tally: &mut Tally) {
+        let Store { states, forms, modes, crowded, gravity, clock, .. } = store;
+        let (gravity, dt) = (*gravity, clock.dt);
+        // Those that were hit fly too and are put right below, since to skip them would be a guess for each body.
+        let parts = parallel::chunks(states, parallel::LIGHT / 2, |first, states| {
+            let mut supplied = Wrench::default();
+            if gravity != Vec3::zeros() {
+                for (body, state) in (first..).zip(&*states) {
+                    if modes[body] == Mode::Free && self.places[body] == NONE {
+                        supplied += weigh(state, &forms[body].inertia, gravity, dt);
+                    }
+                }
+            }
+            for ((state, form), &mode) in states.iter_mut().zip(&forms[first..]).zip(&modes[first..]) {
+                if mode == Mode::Free {
+                    Path::fly(state, &form.inertia, gravity, dt);
+                }
+            }
+            supplied
+        });
+        parts.into_iter().for_each(|supplied| tally.supplied += supplied);
+        for leg in self.legs.drain(..) {
+            let body = leg.body as usize;
+            (states[body], crowded[body], self.places[body]) = (leg.state, 0, NONE);
+            fly(&mut states[body], &forms[body].inertia, gravity, dt - leg.start, &mut tally.supplied);
+        }
+        self.impacts = 0;
+    }
+}
+
+#[inline]
+fn weigh(state: &State, inertia: &Inertia, gravity: Vec3, duration: f64) -> Wrench {
+    impulse_along(state, gravity, Wrench { linear: gravity * inertia.mass(), ..Wrench::default() }, duration)
+}
+
+/// Moves a body in free flight, and books the impulse of its weight.
+#[inline(always)]
+pub(super) fn fly(state: &mut State, inertia: &Inertia, gravity: Vec3, duration: f64, supplied: &mut Wrench) {
+    if gravity != Vec3::zeros() {
+        *supplied += weigh(state, inertia, gravity, duration);
+    }
+    Path::fly(state, inertia, gravity, duration);
+}

@@ -1,0 +1,163 @@
+//! Looking ahead for one body: exact events within the step, and a plan for when to look again after it.
+//!
+//! Of two neighbours, the one that last changed its track or its cell answers for their meeting.
+
+use carom_geom::toi::{time_to_close, time_to_meet};
+
+use super::grid::Approach;
+use super::queue::Event;
+use super::{Stop, Swarm};
+use crate::store::Store;
+use crate::tolerance::Tolerance;
+
+/// As in the groups: a gap that opens at less than this share of the bodies' speeds is not opening.
+pub(super) const STILL: f64 = 1e-12;
+
+/// Lower bounds on a body's next events, in the swarm's time.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plan {
+    /// When it may meet `partner`.
+    pub first: f64,
+    pub partner: u32,
+    /// When it may meet anything else, or leave its cell.
+    pub until: f64,
+}
+
+impl Plan {
+    #[inline]
+    pub(super) fn until(until: f64) -> Self {
+        Self { first: f64::INFINITY, partner: 0, until }
+    }
+
+    #[inline]
+    fn note(&mut self, time: f64, other: u32) {
+        self.until = self.until.min(self.first.max(time));
+        self.partner = if time < self.first { other } else { self.partner };
+        self.first = self.first.min(time);
+    }
+}
+
+/// Looks ahead from one instant.
+pub(super) struct Scout<'a> {
+    pub swarm: &'a Swarm,
+    pub store: &'a Store,
+    /// In the step's time.
+    pub now: f64,
+    /// Of the step, in the swarm's time.
+    pub span: [f64; 2],
+    /// The body must touch nothing now but what it has `struck`.
+    pub alone: bool,
+    pub struck: Option<u32>,
+}
+
+impl<'a> Scout<'a> {
+    #[inline]
+    pub(super) fn new(swarm: &'a Swarm, store: &'a Store, now: f64) -> Self {
+        Self { swarm, store, now, span: swarm.span(store), alone: false, struck: None }
+    }
+
+    /// Looks at everything around a body. The plan comes with the time at which the body leaves its cell.
+    #[inline]
+    pub(super) fn scan(&self, body: u32, plan: &mut Plan, events: &mut impl Extend<Event>) -> Result<(), Stop> {
+        let [start, end] = self.span;
+        if plan.until < end {
+            events.extend([self.event(plan.until - start, body, body)]);
+        }
+        self.swarm.grid.on_course(body, start + self.now, |other| self.consider(body, other, plan, events))?;
+        self.scan_walls(body, plan, events)
+    }
+
+    /// Looks at one other sphere.
+    #[inline(always)]
+    pub(super) fn consider(
+        &self,
+        body: u32,
+        other: u32,
+        plan: &mut Plan,
+        events: &mut impl Extend<Event>,
+    ) -> Result<(), Stop> {
+        let ([start, end], tracks) = (self.span, &self.swarm.grid.tracks);
+        let approach = Approach::new(&tracks[body as usize], &tracks[other as usize], start + self.now);
+        if !approach.meets() {
+            return Ok(());
+        }
+        let time = start + self.now + approach.delay();
+        if time >= end {
+            plan.note(time, other);
+            return Ok(());
+        }
+        if self.struck != Some(other) {
+            if self.alone && approach.excess <= 0.0 && self.are_together([body, other]) {
+                return Err(Stop::Hard);
+            }
+            if let Some(time) = self.time_of_impact([body, other]).filter(|&time| time < self.store.clock.dt) {
+                events.extend([self.event(time, body, other)]);
+                return Ok(());
+            }
+        }
+        if !self.part_for_good(&approach) {
+            plan.note(end, other);
+        }
+        Ok(())
+    }
+
+    /// Whether two spheres part so clearly that neither rounding nor any speed that they gain makes them seem still.
+    #[inline]
+    fn part_for_good(&self, approach: &Approach) -> bool {
+        let bounds = &self.swarm.bounds;
+        let clear = -approach.closing - 100.0 * STILL * bounds.speed * bounds.diameter;
+        clear > 0.0 && clear * clear > bounds.padding * bounds.padding * approach.speed_squared
+    }
+
+    #[inline]
+    fn event(&self, time: f64, a: u32, b: u32) -> Event {
+        Event { time, bodies: [a.min(b), a.max(b)], foreseen: self.swarm.legs.impacts() }
+    }
+
+    #[cold]
+    fn are_together(&self, pair: [u32; 2]) -> bool {
+        let [a, b] = pair.map(|body| self.swarm.legs.centre_at(self.store, body, self.now).0);
+        let forms = pair.map(|body| &*self.store.forms[body as usize]);
+        let together = Tolerance::of(forms[0], forms[1], a.amax().max(b.amax())).together;
+        (b - a).norm() - (forms[0].radius + forms[1].radius) <= together
+    }
+
+    /// Reckoned from the start of the later leg, so that it has the same bits whenever it is asked for.
+    #[inline]
+    fn time_of_impact(&self, [a, b]: [u32; 2]) -> Option<f64> {
+        let (legs, store) = (&self.swarm.legs, self.store);
+        let (start, forms) =
+            (legs.of(store, a).0.max(legs.of(store, b).0), [a, b].map(|it| &*store.forms[it as usize]));
+        let (a, b) = (legs.centre_at(store, a, start), legs.centre_at(store, b, start));
+        let (offset, relative, distance) = (b.0 - a.0, b.1 - a.1, forms[0].radius + forms[1].radius);
+        let touch = Tolerance::of(forms[0], forms[1], a.0.amax().max(b.0.amax())).touch;
+        if offset.norm_squared() <= (distance + touch).powi(2) {
+            (offset.dot(&relative) <= STILL * (a.1.amax() + b.1.amax()) * distance).then_some(start)
+        } else {
+            time_to_meet(offset, relative, distance).map(|delay| start + delay)
+        }
+    }
+
+    #[inline]
+    fn scan_walls(&self, body: u32, plan: &mut Plan, events: &mut impl Extend<Event>) -> Result<(), Stop> {
+        let (Swarm { grid, legs, walls, .. }, store, [start, end]) = (self.swarm, self.store, self.span);
+        let ((centre, velocity), radius) = (grid.centre_at(body, start + self.now), grid.tracks[body as usize].radius);
+        for wall in walls.iter().filter(|wall| wall.is_near(centre, radius, grid.leeway())) {
+            // The wall lies wholly behind the plane that faces the sphere now.
+            let (normal, gap) = wall.facing(store, centre, radius);
+            let closes = || time_to_close(gap, velocity.dot(&normal), store.gravity.dot(&normal));
+            let Some(delay) = (gap <= 0.0).then_some(0.0).or_else(closes) else { continue };
+            plan.until = plan.until.min(end.max(start + self.now + delay));
+            if start + self.now + delay >= end {
+                continue;
+            }
+            let stranger = self.alone && self.struck != Some(wall.body);
+            if stranger && wall.touches(store, body, legs.centre_at(store, body, self.now).0) {
+                return Err(Stop::Hard);
+            }
+            let time = wall.time_of_impact(store, body, legs.of(store, body)).filter(|&time| time < store.clock.dt);
+            events.extend(time.map(|time| self.event(time, body, wall.body)));
+        }
+        Ok(())
+    }
+}
