@@ -1,6 +1,6 @@
 //! What can go wrong.
 
-use carom_dynamics::audit::Law;
+use carom_dynamics::audit::{Breach, Law};
 
 /// A body, a setting or a saved state that the world cannot take.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,6 +41,12 @@ pub struct Violation {
     pub expected: f64,
     /// What was measured.
     pub actual: f64,
+}
+
+impl Violation {
+    pub(crate) fn new(time: f64, bodies: Vec<String>, Breach { law, expected, actual }: Breach) -> Self {
+        Self { time, bodies, law, expected, actual }
+    }
 }
 
 /// Why a step could not be finished. The world stays readable, at a time shortly before the trouble.

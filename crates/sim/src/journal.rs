@@ -19,6 +19,13 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
+    pub(crate) fn followed_by(mut self, later: Self) -> Self {
+        self.tally += later.tally;
+        self.impacts.extend(later.impacts);
+        self.waypoints.extend(later.waypoints);
+        self
+    }
+
     /// Books the losses of a resolved collision, and what immovable bodies supplied in it.
     #[inline]
     pub(crate) fn book(&mut self, collision: &Collision, outcome: &Outcome) {

@@ -7,6 +7,8 @@ use carom_dynamics::{State, Wrench};
 use carom_geom::Vec3;
 use serde::{Deserialize, Serialize};
 
+use crate::flight::Flight;
+
 /// The energy ledger, in joules: `current = initial − impact_loss − friction_loss + work_in + numerical`.
 #[non_exhaustive]
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,6 +99,21 @@ pub(crate) struct Tally {
     pub max_penetration: f64,
     /// Something that depends on `dt` has been used.
     pub approximate: bool,
+}
+
+impl Tally {
+    /// Books what gravity and a load do to a body from the start of its flight until `time`.
+    #[inline]
+    pub(crate) fn follow(&mut self, flight: &Flight, time: f64, gravity: Vec3, load: Wrench) {
+        let (path, inertia) = (&flight.path, &flight.form.inertia);
+        let pull = Wrench { linear: load.linear + gravity * inertia.mass(), ..load };
+        if pull != Wrench::default() {
+            self.supplied += impulse_along(&path.state, path.acceleration, pull, time - path.start);
+        }
+        if load != Wrench::default() {
+            self.work_in += load.linear.dot(&path.travel(time).0) + load.angular.dot(&path.swept_turn(inertia, time));
+        }
+    }
 }
 
 impl AddAssign for Tally {

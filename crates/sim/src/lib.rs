@@ -22,6 +22,7 @@ mod group;
 mod journal;
 mod ledger;
 mod limits;
+mod nudge;
 mod query;
 mod report;
 mod script;

@@ -146,6 +146,16 @@ impl Store {
         }
     }
 
+    /// Whether a body is slower than `share` of what gravity gives in a step, or in a fall of its own size if that is
+    /// sooner.
+    #[inline]
+    pub(crate) fn is_calm(&self, form: &Form, state: &State, share: f64) -> bool {
+        let gravity = self.gravity.norm();
+        let least = share * (gravity * self.clock.dt).min((gravity * form.radius).sqrt());
+        state.velocity.amax() <= least
+            && state.velocity.norm() + state.angular_velocity(&form.inertia).norm() * form.radius <= least
+    }
+
     /// Kinetic and potential energy.
     pub(crate) fn energy_of(&self, body: usize) -> [f64; 2] {
         let (state, inertia) = (&self.states[body], &self.forms[body].inertia);

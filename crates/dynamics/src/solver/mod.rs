@@ -5,13 +5,14 @@
 
 mod cone;
 mod interior;
+pub mod lanes;
 mod row;
 mod skyline;
-mod split;
+mod tie;
 
 use carom_geom::{Mat3, Vec3};
 pub use row::Row;
-pub use split::Split;
+pub use tie::Tie;
 
 use crate::{Inertia, State, Wrench};
 
@@ -109,6 +110,13 @@ pub fn solve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, goal: Goa
             break;
         }
     }
+    effort
+}
+
+/// Makes sweeps alone, until no velocity is corrected by more than `tolerance`, or `most` times.
+pub fn relax(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, tolerance: f64, most: usize) -> Effort {
+    let mut effort = Effort::default();
+    sweep_until(movers, rows, freedom, Goal { tolerance, disagreement: 0.0, work: 0 }, most, &mut effort);
     effort
 }
 

@@ -161,36 +161,6 @@ impl Row {
         }
     }
 
-    /// Like [`Self::set_impulse`], but leaves applying it to [`super::Split::apply`].
-    #[inline]
-    pub fn suggest(&mut self, impulse: Wrench) {
-        if impulse.linear != Vec3::zeros() {
-            self.set_impulse(&mut [], impulse);
-        }
-    }
-
-    #[inline]
-    pub(super) fn apply(&mut self, movers: &mut [Mover], first: u32) {
-        if self.impulse.x > 0.0 {
-            let (impulse, twist) = (std::mem::take(&mut self.impulse), std::mem::take(&mut self.twist.impulse));
-            self.replace(movers, first, impulse);
-            if self.twist.is_on() {
-                self.replace_twist(movers, first, twist);
-            }
-        }
-    }
-
-    /// The work that the friction impulses do through the movers' velocities.
-    #[inline]
-    pub fn friction_work(&self, movers: &[Mover]) -> f64 {
-        if self.impulse.x == 0.0 {
-            return 0.0;
-        }
-        let turning =
-            if self.twist.is_on() { self.twist.impulse.dot(&self.angular_velocity_from(movers, 0)) } else { 0.0 };
-        self.impulse.yz().dot(&self.velocity(movers).yz()) + turning
-    }
-
     /// The relative velocity, with what was added to it: along the normal, then along the two tangents.
     #[inline]
     pub fn velocity(&self, movers: &[Mover]) -> Vec3 {

@@ -19,6 +19,8 @@ const LEAD_SLICES: f64 = 32.0;
 const LEAD_RADII: f64 = 4.0;
 /// And this many radii in every direction.
 const ROOM: f64 = 0.2;
+/// A body that leaves its reach is given this much more room than it needs, so that it seldom leaves it again.
+const SPARE_REACH: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Ball {
@@ -52,6 +54,13 @@ impl Ball {
         let (offset, distance) = (other.centre - self.centre, (other.centre - self.centre).norm());
         let radius = (distance + self.radius + other.radius) / 2.0;
         Self { centre: self.centre + offset * ((radius - self.radius) / distance), radius }
+    }
+
+    /// The new reach of a body of this radius, if this one does not hold `ball`.
+    #[inline]
+    pub(crate) fn widened(&self, ball: &Self, body_radius: f64) -> Option<Self> {
+        let both = (!self.holds(ball)).then(|| self.merged(ball))?;
+        Some(Self { radius: both.radius + SPARE_REACH * (both.radius - body_radius), ..both })
     }
 
     #[inline]

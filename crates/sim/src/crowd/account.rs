@@ -1,92 +1,186 @@
 //! Giving the bodies a kick's impulses, so far as the energy allows, and booking them.
 
-use carom_dynamics::Wrench;
-use carom_dynamics::solver::Mover;
+use carom_dynamics::{State, Wrench};
 use carom_geom::Vec3;
 
-use super::Crowd;
-use crate::group::{Group, Stop};
+use super::block::{self, Block};
+use super::member::{Member, drive};
+use super::{CHUNK, Crowd, Fallible};
+use crate::group::NONE;
 use crate::step::parallel;
 
-impl Group<'_> {
-    /// Gives the bodies the solved impulses, and books them.
-    pub(super) fn apply_kick(&mut self, crowd: &mut Crowd, next: f64, horizon: f64) -> Result<(), Stop> {
-        let (mut impulses, mut supplied, mut work_in) =
-            (vec![Wrench::default(); crowd.members.len()], Wrench::default(), 0.0);
-        for (row, &[patch, _]) in crowd.rows.iter().zip(&crowd.sources).filter(|it| it.0.pressure() > 0.0) {
-            let impulse = row.impulse();
-            for (side, impulse) in [(0, -impulse), (1, impulse)] {
-                if let Some(total) = impulses.get_mut(row.bodies[side] as usize) {
-                    *total += impulse.shifted(row.arms[side]);
-                    continue;
+/// Work beyond this many times the energy that the bodies have, or could be given, is a jam; or beyond the second
+/// figure, if the solve is also far from done.
+const JAM: [f64; 2] = [1e3, 30.0];
+
+/// The impulses of one solve.
+pub(super) struct Kick {
+    /// On each member, about its centre.
+    shares: Vec<Share>,
+    outside: Outside,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Share {
+    all: Wrench,
+    friction: Wrench,
+}
+
+/// What bodies that are not awake gave.
+#[derive(Clone, Copy, Default)]
+struct Outside {
+    supplied: Wrench,
+    work_in: f64,
+    /// The part of that work that friction did.
+    dragged: f64,
+}
+
+impl Outside {
+    fn plus(self, other: Self) -> Self {
+        let (work_in, dragged) = (self.work_in + other.work_in, self.dragged + other.dragged);
+        Self { supplied: self.supplied + other.supplied, work_in, dragged }
+    }
+}
+
+#[inline]
+fn power(impulse: Wrench, [velocity, angular_velocity]: [Vec3; 2]) -> f64 {
+    impulse.linear.dot(&velocity) + impulse.angular.dot(&angular_velocity)
+}
+
+impl Block<'_> {
+    /// Adds its holds' forces, over `weight` seconds, to its members' shares.
+    fn share_out(&self, members: &[Member], shares: &mut [Share], weight: f64) -> Outside {
+        let mut outside = Outside::default();
+        for &[patch, hold] in &self.contacts {
+            let (patch, hold) = (&self.patches[patch as usize], &self.holds[hold as usize]);
+            let (impulse, pair) = (hold.force * weight, patch.of(members));
+            let pressure = impulse.linear.dot(&hold.normal);
+            if pressure == 0.0 {
+                continue;
+            }
+            let is_smooth = patch.plain.is_some_and(|surface| surface.static_friction == 0.0);
+            let linear = if is_smooth { Vec3::zeros() } else { impulse.linear - hold.normal * pressure };
+            let friction = Wrench { linear, ..impulse };
+            for (side, sign) in [(0, -1.0), (1, 1.0)] {
+                if patch.slots[side] == NONE {
+                    let drive = drive(pair, hold.point);
+                    outside.supplied += impulse.shifted(hold.point) * -sign;
+                    outside.work_in -= power(impulse, drive);
+                    outside.dragged -= power(friction, drive);
+                } else {
+                    let share = &mut shares[(patch.slots[side] - self.range.start) as usize];
+                    let arm = hold.point - pair[side].moment.centre;
+                    share.all += impulse.shifted(arm) * sign;
+                    share.friction += friction.shifted(arm) * sign;
                 }
-                let patch = &crowd.patches[patch as usize];
-                let point = self.members[crowd.members[row.bodies[1 - side] as usize] as usize].state().centre
-                    + row.arms[1 - side];
-                let drive = if patch.plain.is_some() { [Vec3::zeros(); 2] } else { self.drive(patch.pair, point) };
-                supplied += -impulse.shifted(point);
-                work_in -= row.impulse().linear.dot(&drive[0]) + row.impulse().angular.dot(&drive[1]);
             }
         }
-        self.check_for_jam(crowd, work_in, horizon)?;
-        let share = self.affordable_share(crowd, &impulses, work_in, next, horizon);
-        // The movers take the mean of the velocities before and after, through which the impulses do their work.
-        let (members, slots, now) = (&self.members, &crowd.members, self.now);
-        let gains = parallel::chunks(&mut crowd.movers, 4 * parallel::MEDIUM, |first, movers| {
-            let gain = |(mover, slot): (&mut Mover, usize)| {
-                let (it, impulse) = (&members[slots[slot] as usize], impulses[slot] * share);
-                let (mut halfway, inertia) = (*it.state(), &it.flight.form.inertia);
-                halfway.strike(inertia, impulse * 0.5);
-                (mover.velocity, mover.angular_velocity) = (halfway.velocity, halfway.angular_velocity(inertia));
-                impulse.linear.dot(&mover.velocity) + impulse.angular.dot(&mover.angular_velocity)
-            };
-            movers.iter_mut().zip(first..).map(gain).sum::<f64>()
-        });
-        let gained: f64 = gains.into_iter().sum();
-        parallel::chunks(&mut self.members, 4 * parallel::MEDIUM, |_, members| {
-            for (it, impulse) in
-                members.iter_mut().filter_map(|it| impulses.get(it.slot as usize).map(|impulse| (it, impulse)))
-            {
-                let mut state = *it.state();
-                state.strike(&it.flight.form.inertia, *impulse * share);
-                it.flight.pause(now, state);
+        outside
+    }
+}
+
+/// What a multiple s of a kick does: it adds `linear`·s + `quadratic`·s² to the kinetic energy, and its friction
+/// does the like part of that.
+#[derive(Clone, Copy, Default)]
+struct Gain {
+    all: [f64; 2],
+    friction: [f64; 2],
+    /// The sum of m a²/8 over the members, for their accelerations in free flight.
+    lent: f64,
+}
+
+impl Gain {
+    fn plus(self, other: Self) -> Self {
+        let sum = |a: [f64; 2], b: [f64; 2]| [a[0] + b[0], a[1] + b[1]];
+        Self {
+            all: sum(self.all, other.all),
+            friction: sum(self.friction, other.friction),
+            lent: self.lent + other.lent,
+        }
+    }
+}
+
+impl Crowd<'_> {
+    /// Sums the forces of the last solve, which act for `weight` seconds.
+    pub(super) fn total_impulses(&mut self, weight: f64) -> Kick {
+        let (members, mut shares) = (&self.members, vec![Share::default(); self.members.len()]);
+        let pass = |block: &mut Block, own: &mut [Share]| block.share_out(members, own, weight);
+        let outside = block::in_turn(&mut self.blocks, &mut shares, &pass, Outside::plus);
+        Kick { shares, outside }
+    }
+
+    /// Gives the bodies the greatest part of a kick that leaves the slice with no gain in energy. That is all of it,
+    /// unless the solve stopped far from its answer.
+    pub(super) fn apply(&mut self, kick: &Kick, next: f64, horizon: f64) -> Fallible {
+        let Outside { supplied, work_in, dragged } = kick.outside;
+        self.check_for_jam(work_in, horizon)?;
+        let gain = self.gain(kick);
+        // A supported body leaves a kick with half a substep's fall in hand, which the last kick takes back.
+        let allowed = (self.loss + gain.lent * (next * next + 0.25 * horizon * horizon)).max(0.0);
+        let (linear, quadratic) = (gain.all[0] - work_in, gain.all[1]);
+        let mut part = 1.0;
+        if linear + quadratic > allowed {
+            part = ((linear * linear + 4.0 * quadratic * allowed).sqrt() - linear) / (2.0 * quadratic);
+            self.blocks.iter_mut().flat_map(|block| &mut block.holds).for_each(|hold| hold.force = hold.force * part);
+        }
+        let members = &self.members;
+        parallel::chunks(&mut self.states, 4 * CHUNK, |first, states| {
+            for ((state, it), share) in states.iter_mut().zip(&members[first..]).zip(&kick.shares[first..]) {
+                state.strike(&it.form.inertia, share.all * part);
             }
         });
-        let rubs = parallel::chunks(&mut crowd.rows, parallel::LIGHT / 2, |_, rows| {
-            rows.iter().map(|row| row.friction_work(&crowd.movers)).sum::<f64>()
-        });
-        crowd.rubbed -= share * rubs.into_iter().sum::<f64>();
-        crowd.loss += share * work_in - gained;
-        self.journal.tally.work_in += share * work_in;
-        self.journal.tally.supplied += supplied * share;
-        if share < 1.0 {
-            crowd
-                .patches
-                .iter_mut()
-                .flat_map(|patch| &mut patch.holds)
-                .for_each(|hold| hold.force = hold.force * share);
-        }
+        self.rubbed -= part * (gain.friction[0] + part * gain.friction[1] - dragged);
+        self.loss -= part * (linear + part * quadratic);
+        self.journal.tally.work_in += part * work_in;
+        self.journal.tally.supplied += supplied * part;
         Ok(())
     }
 
-    /// The greatest share of the impulses that leaves the slice with no gain in energy. It is one, unless the solve
-    /// stopped far from its answer.
-    fn affordable_share(&self, crowd: &Crowd, impulses: &[Wrench], work_in: f64, next: f64, horizon: f64) -> f64 {
-        // The gain is `linear`·s + `quadratic`·s².
-        let (mut linear, mut quadratic, mut allowed) = (-work_in, 0.0, crowd.loss);
-        for (&member, impulse) in crowd.members.iter().zip(impulses) {
-            let it = &self.members[member as usize];
-            let (state, inertia) = (it.state(), &it.flight.form.inertia);
-            let turned = inertia.angular_velocity(&state.orientation, impulse.angular);
-            linear += impulse.linear.dot(&state.velocity) + turned.dot(&state.spin);
-            quadratic += (impulse.linear.norm_squared() * inertia.inverse_mass() + turned.dot(&impulse.angular)) / 2.0;
-            // A supported body leaves a kick with half a substep's fall in hand, which the last kick takes back.
-            let lent = it.falling(self.setting.store.gravity).norm_squared() * inertia.mass() / 8.0;
-            allowed += lent * (next * next + 0.25 * horizon * horizon);
+    /// An impulse works through the mean of the velocities before and after it.
+    fn gain(&mut self, kick: &Kick) -> Gain {
+        let members = &self.members;
+        let gains = parallel::chunks(&mut self.states, 2 * CHUNK, |first, states| {
+            let gain = |((state, it), share): ((&State, &Member), &Share)| {
+                let inertia = &it.form.inertia;
+                let before = [state.velocity, state.angular_velocity(inertia)];
+                let turned = inertia.angular_velocity(&state.orientation, share.all.angular);
+                let half = [share.all.linear * (inertia.inverse_mass() / 2.0), turned / 2.0];
+                let [all, friction] = [share.all, share.friction].map(|part| [power(part, before), power(part, half)]);
+                Gain { all, friction, lent: it.falling.norm_squared() * inertia.mass() / 8.0 }
+            };
+            let awake = states.iter().zip(&members[first..]).zip(&kick.shares[first..]).filter(|it| it.0.1.owned);
+            awake.map(gain).fold(Gain::default(), Gain::plus)
+        });
+        gains.into_iter().fold(Gain::default(), Gain::plus)
+    }
+
+    /// Fails if kinematic bodies do far more work in a kick than the bodies could take up, which is how a solve that
+    /// has no answer shows.
+    fn check_for_jam(&self, work_in: f64, substep: f64) -> Fallible {
+        if work_in <= 0.0 {
+            return Ok(());
         }
-        if linear + quadratic <= allowed.max(0.0) {
-            return 1.0;
+        let drives = self.blocks.iter().flat_map(Block::touching).filter(|it| it.0.plain.is_none());
+        let speed = drives
+            .flat_map(|(patch, holds)| holds.iter().map(|hold| drive(patch.of(&self.members), hold.point)[0].norm()))
+            .fold(0.0, f64::max);
+        let awake = self.members.iter().zip(&self.states).zip(&self.movers).filter(|it| it.0.0.owned);
+        let energies = awake.map(|((it, state), mover)| {
+            let (inertia, fall) = (&it.form.inertia, it.falling.norm() * substep);
+            state.kinetic_energy(inertia) + inertia.mass() * ((speed + fall).powi(2) + mover.velocity.norm_squared())
+        });
+        if work_in <= JAM[usize::from(self.residual > speed / 4.0)] * energies.sum::<f64>() {
+            return Ok(());
         }
-        ((linear * linear + 4.0 * quadratic * allowed.max(0.0)).sqrt() - linear) / (2.0 * quadratic)
+        self.hardest_push().map_or(Ok(()), |pair| Err(self.crushed(pair, 0.0)))
+    }
+
+    /// The moving kinematic member that pushes hardest, and whom.
+    pub(super) fn hardest_push(&self) -> Option<[u32; 2]> {
+        let pushes = self.blocks.iter().flat_map(Block::touching).filter_map(|(patch, holds)| {
+            let side = patch.of(&self.members).iter().position(|it| it.driven)?;
+            Some(([patch.members[side], patch.members[1 - side]], holds.iter().map(|it| it.force.linear.norm()).sum()))
+        });
+        pushes.filter(|push: &(_, f64)| push.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|push| push.0)
     }
 }

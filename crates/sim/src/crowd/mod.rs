@@ -5,17 +5,26 @@
 //! still open may close by its gap and no more. A sweep of the solved paths then makes sure that nothing tunnels.
 
 mod account;
+mod block;
 mod guard;
-mod kick;
+mod member;
+mod pace;
+mod rebound;
 mod rest;
+mod roster;
+mod solve;
 mod survey;
 
-use carom_dynamics::solver::{Mover, Row, Split};
-use carom_geom::toi::Moving;
-use survey::Patch;
+use block::Block;
+use carom_dynamics::State;
+use carom_dynamics::solver::Mover;
+use member::Member;
+use roster::Roster;
 
-use crate::broad::sort_by_halves;
-use crate::group::{Group, NONE, Role, Stop};
+use crate::StepError;
+use crate::group::{Outcome, Role, Setting};
+use crate::journal::Journal;
+use crate::step::parallel;
 
 /// In a substep, a body falls from rest by at most this share of its thickness,
 const SAG: f64 = 1.5e-2;
@@ -33,20 +42,35 @@ const SLOW: f64 = 2.0;
 const HANDFUL: usize = 12;
 /// Times that the guard may cut a substep short: this work over the number of bodies.
 const CUTS: usize = 1024;
+/// Members in a chunk of a pass over them.
+const CHUNK: usize = 2 * parallel::MEDIUM;
 
-/// The state of the fallback.
-struct Crowd {
-    /// The awake members, with neighbours in space near in the list. Each one's slot is its index here.
-    members: Vec<u32>,
-    /// One for each pair with an awake member, in the solver's order.
-    patches: Vec<Patch>,
-    /// How many of the group's pairs have been sorted into patches.
-    known_pairs: usize,
-    split: Split,
+type Fallible<T = ()> = Result<T, Box<StepError>>;
+
+/// How a group comes to the fallback.
+pub(crate) struct Handover {
+    pub now: f64,
+    /// What the group did until then. It has no bodies if the group did not try.
+    pub so_far: Outcome,
+    /// The bodies' count of wary slices after this one.
+    pub crowded: u8,
+    /// Whether to spend extra work on bringing a slow group to rest.
+    pub thorough: bool,
+}
+
+/// A group in the fallback. Members, states and movers share their indices.
+struct Crowd<'a> {
+    setting: &'a Setting<'a>,
+    now: f64,
+    /// Those that began awake come first, with neighbours in space near in the list.
+    members: Vec<Member<'a>>,
+    states: Vec<State>,
     movers: Vec<Mover>,
-    rows: Vec<Row>,
-    /// For each row, its patch and its hold there.
-    sources: Vec<[u32; 2]>,
+    /// How many members are awake.
+    awake: usize,
+    roster: Roster,
+    blocks: Vec<Block<'a>>,
+    journal: Journal,
     /// What the kicks have taken from the bodies, in all and by friction.
     loss: f64,
     rubbed: f64,
@@ -56,133 +80,112 @@ struct Crowd {
     slow: f64,
 }
 
-impl Crowd {
-    fn least_slop(&self) -> f64 {
-        self.patches
-            .iter()
-            .filter(|patch| !patch.holds.is_empty())
-            .map(|patch| patch.slop)
-            .fold(f64::INFINITY, f64::min)
-    }
+/// Takes the awake `bodies` to the end of the slice. `near` pairs each with the bodies near it.
+pub(crate) fn resolve(
+    setting: &Setting,
+    bodies: &[u32],
+    near: impl Iterator<Item = [u32; 2]> + Send,
+    handover: &Handover,
+) -> Outcome {
+    let run = || {
+        let mut crowd = Crowd::gather(setting, bodies, near, handover);
+        crowd.journal.tally.fallbacks += 1;
+        crowd.journal.tally.approximate = true;
+        let failure = crowd.finish_slice(handover.thorough).err();
+        Outcome { failure, ..crowd.hand_back(handover) }
+    };
+    // From outside the pool, each of the many short parallel passes would wait for a thread to wake.
+    if bodies.len() > CHUNK { rayon::scope(|_| run()) } else { run() }
 }
 
-impl Group<'_> {
-    /// Takes the group, whose awake members are all at the present, to the end of the slice. With `thorough`, it
-    /// spends extra work on bringing a slow group to rest.
-    pub(crate) fn resolve_together(&mut self, thorough: bool) -> Result<(), Stop> {
-        let (members, patches, movers, rows, sources, loss, rubbed, residual) = Default::default();
-        let mut crowd = Crowd {
-            members,
-            patches,
-            known_pairs: 0,
-            split: Split::new(0),
-            movers,
-            rows,
-            sources,
-            loss,
-            rubbed,
-            residual,
-            slow: 0.0,
-        };
-        self.arrange(&mut crowd);
+impl Crowd<'_> {
+    fn finish_slice(&mut self, thorough: bool) -> Fallible {
         let (was_calm, watched) = (self.calm_members(), self.setting.length - self.now);
-        let (length, regular) = (self.setting.length, self.regular_substep(&crowd));
-        if thorough || crowd.members.len() <= HANDFUL {
-            crowd.slow = SLOW * self.setting.store.gravity.norm() * regular;
+        let (length, regular) = (self.setting.length, self.regular_substep());
+        if thorough || self.awake <= HANDFUL {
+            self.slow = SLOW * self.setting.store.gravity.norm() * regular;
         }
-        let (mut last, mut cuts) = (0.0, CUTS / crowd.members.len().max(1));
+        let (mut last, mut cuts) = (0.0, CUTS / self.awake.max(1));
         while self.now < length {
             let substep = (length - self.now) / ((length - self.now) / regular - 1e-6).ceil().max(1.0);
             let end = if substep < length - self.now { (self.now + substep).max(self.now.next_up()) } else { length };
-            self.kick(&mut crowd, last, substep, substep)?;
-            let end = self.guard(&mut crowd, end, &mut cuts)?;
+            self.kick(last, substep, substep)?;
+            let end = self.guard(end, &mut cuts)?;
             (last, self.now) = (end - self.now, end);
         }
-        self.kick(&mut crowd, last, 0.0, regular)?;
-        self.recover_overlaps(&mut crowd, regular)?;
-        self.close(crowd, &was_calm, watched);
+        self.kick(last, 0.0, regular)?;
+        self.recover_overlaps(regular)?;
+        self.close(&was_calm, watched);
         Ok(())
     }
 
-    fn regular_substep(&self, crowd: &Crowd) -> f64 {
-        let (mut thinnest, mut pace, mut fastest, count) = (f64::INFINITY, 0.0, 0f64, crowd.members.len() as f64);
-        for it in crowd.members.iter().map(|&member| &self.members[member as usize]) {
-            let (form, moment) = (it.flight.form, it.flight.at(self.now));
-            let own = moment.velocity.norm() / form.radius + moment.angular_velocity.norm();
-            thinnest = thinnest.min(form.thickness / it.falling(self.setting.store.gravity).norm());
-            (pace, fastest) = (pace + own / count, fastest.max(own));
+    /// Applies the impulses that end a substep of length `last` and begin one of length `next`: rebounds pair by
+    /// pair, then one solve of all contacts. Contacts may close by their gaps over `horizon`.
+    fn kick(&mut self, last: f64, next: f64, horizon: f64) -> Fallible {
+        self.find_contacts(next, horizon);
+        if self.rebound(horizon)? {
+            self.load_movers(next);
+        }
+        let weight = (last + next) / 2.0;
+        let mut kick = self.solve_contacts(horizon, weight);
+        // The solve may have thrown bodies at neighbours that were out of range.
+        if self.survey(horizon, true) {
+            if self.wake_touched() {
+                self.find_contacts(next, horizon);
+            }
+            self.load_movers(next);
+            kick = self.solve_contacts(horizon, weight);
+        }
+        self.apply(&kick, next, horizon)
+    }
+
+    fn find_contacts(&mut self, next: f64, horizon: f64) {
+        loop {
+            self.load_movers(next);
+            self.survey(horizon, false);
+            if !self.wake_touched() {
+                return;
+            }
+        }
+    }
+
+    /// The solver works on the mean velocities over the next substep, which gravity has half of its say in.
+    fn load_movers(&mut self, next: f64) {
+        let (members, states) = (&self.members, &self.states);
+        self.movers = parallel::map(members.len(), 2 * CHUNK, |index| {
+            let (it, state) = (&members[index], &states[index]);
+            let (velocity, spin) =
+                (state.velocity + it.falling * (next / 2.0), state.spin + it.load.angular * (next / 2.0));
+            Mover::new(&State { velocity, spin, ..*state }, &it.form.inertia)
+        });
+    }
+
+    fn regular_substep(&self) -> f64 {
+        let (mut thinnest, mut total, mut fastest, count) = (f64::INFINITY, 0.0, 0f64, self.awake as f64);
+        let mut shaking = 0f64;
+        for it in &self.members {
+            if it.role == Role::Awake {
+                let pace = it.moment.velocity.norm() / it.radius + it.moment.angular_velocity.norm();
+                thinnest = thinnest.min(it.form.thickness / it.falling.norm());
+                (total, fastest) = (total + pace, fastest.max(pace));
+            } else if it.driven {
+                shaking = shaking.max(self.setting.store.driven_path(it.body, 0.0).wave().map_or(0.0, |it| it.rate));
+            }
         }
         let affordable = (SMALL / count).clamp(MOST_FOR_SPEED[0], MOST_FOR_SPEED[1]);
-        let pace = if affordable > MOST_FOR_SPEED[0] { fastest } else { pace };
-        let shaking =
-            self.members.iter().filter_map(|it| it.flight.path.wave()).fold(0f64, |most, wave| most.max(wave.rate));
+        let pace = if affordable > MOST_FOR_SPEED[0] { fastest } else { total / count };
         let length = self.setting.length;
         let for_weight = (length / (2.0 * SAG * thinnest).sqrt()).max(shaking * length / TRAVEL).min(MOST_SUBSTEPS);
         length / for_weight.max((pace * length / TRAVEL).min(affordable)).ceil().max(1.0)
     }
 
-    /// Gives slots to the awake members and patches to their pairs, if any of either are new.
-    fn arrange(&mut self, crowd: &mut Crowd) {
-        self.wake_held();
-        let awake = || (0u32..).zip(&self.members).filter(|(_, it)| it.role == Role::Awake);
-        let woken = awake().count() != crowd.members.len();
-        if !woken && crowd.known_pairs == self.pairs.len() {
-            return;
-        }
-        if woken {
-            let origin = self.members[0].state().centre;
-            let mut places: Vec<_> =
-                awake().map(|(member, it)| ((it.state().centre - origin).cast().into(), member)).collect();
-            sort_by_halves(&mut places, |count| count / 2, 16);
-            crowd.members = places.into_iter().map(|place| place.1).collect();
-            (0..).zip(&crowd.members).for_each(|(slot, &member)| self.members[member as usize].slot = slot);
-            crowd.split = Split::new(crowd.members.len());
-        }
-        let (mut listed, sorted) = (vec![false; self.pairs.len()], crowd.patches.len());
-        crowd.patches.reserve(self.pairs.capacity() - sorted);
-        crowd.patches.iter().for_each(|patch| listed[patch.pair as usize] = true);
-        for pair in (0..self.pairs.len() as u32).filter(|&pair| !listed[pair as usize]) {
-            if self.members_of(pair).iter().any(|it| it.role == Role::Awake) {
-                crowd.patches.push(Patch::new(self, pair));
-            }
-        }
-        crowd.known_pairs = self.pairs.len();
-        let slots: Vec<u32> = self.members.iter().map(|it| it.slot).collect();
-        crowd.patches.iter_mut().for_each(|patch| patch.slots = patch.members.map(|member| slots[member as usize]));
-        let order = |patch: &Patch| {
-            let [a, b] = patch.slots;
-            (crowd.split.rank(patch.slots), a.min(b), a.max(b) != NONE, patch.pair)
-        };
-        let sorted = if woken { 0 } else { sorted };
-        let mut added = crowd.patches.split_off(sorted);
-        added.sort_by_cached_key(order);
-        if sorted == 0 {
-            crowd.patches = added;
-            return;
-        }
-        let mut known = std::mem::take(&mut crowd.patches).into_iter();
-        crowd.patches.reserve(sorted + added.len());
-        for patch in added {
-            let earlier = known.as_slice().partition_point(|it| order(it) < order(&patch));
-            crowd.patches.extend(known.by_ref().take(earlier).chain([patch]));
-        }
-        crowd.patches.extend(known);
+    /// The world's time.
+    fn time(&self) -> f64 {
+        self.setting.store.clock.time() + self.now
     }
 
-    /// Wakes every sleeping member that is held to one that has just woken.
-    fn wake_held(&mut self) {
-        let mut waiting: Vec<u32> = (0..)
-            .zip(&self.members)
-            .filter(|it| it.1.role == Role::Awake && it.1.slot == NONE)
-            .map(|it| it.0)
-            .collect();
-        while let Some(member) = waiting.pop() {
-            self.for_pairs_of(member, |group, pair, other| {
-                if group.members[other as usize].role == Role::Asleep && !group.pairs[pair as usize].holds.is_empty() {
-                    group.wake(other);
-                    waiting.push(other);
-                }
-            });
-        }
+    fn crushed(&self, [kinematic, body]: [u32; 2], delay: f64) -> Box<StepError> {
+        let name = |member: u32| self.setting.store.names[self.members[member as usize].body as usize].to_string();
+        Box::new(StepError::Crushed { time: self.time() + delay, kinematic: name(kinematic), body: name(body) })
     }
 }

@@ -131,12 +131,12 @@ impl Group<'_> {
         }
     }
 
-    fn violation(&self, members: &[u32], Breach { law, expected, actual }: Breach) -> Stop {
+    fn violation(&self, members: &[u32], breach: Breach) -> Stop {
         let mut bodies: Vec<u32> = members.to_vec();
         let touched = self.cluster.pairs.iter().flat_map(|&pair| self.pairs[pair as usize].members);
         bodies
             .extend(touched.filter(|&member| members.len() == 1 && self.members[member as usize].role == Role::Fixed));
         let bodies = bodies.into_iter().map(|member| self.name_of(member)).collect();
-        Stop::Failed(Box::new(StepError::Violation(Violation { time: self.time(), bodies, law, expected, actual })))
+        Stop::Failed(Box::new(StepError::Violation(Violation::new(self.time(), bodies, breach))))
     }
 }

@@ -12,15 +12,12 @@ use super::support::note_seam;
 use super::{End, Group, Outcome};
 use crate::broad::Ball;
 use crate::flight::Flight;
-use crate::ledger::{Tally, impulse_along};
+use crate::ledger::Tally;
 use crate::store::{Hold, Mode};
 use crate::tolerance::Tolerance;
 use crate::touch::Meeting;
 
 pub(crate) const NONE: u32 = u32::MAX;
-
-/// A body that leaves its reach is given this much more than it needs, so that it seldom leaves it again.
-const SPARE_REACH: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -72,16 +69,9 @@ impl Member<'_> {
         if time == path.start {
             return;
         }
-        let pull = Wrench { linear: self.load.linear + gravity * inertia.mass(), ..self.load };
-        if pull != Wrench::default() {
-            tally.supplied += impulse_along(&path.state, path.acceleration, pull, time - path.start);
-        }
+        tally.follow(&self.flight, time, gravity, self.load);
         let mut state = path.at(time);
         state.strike(inertia, std::mem::take(&mut self.owed));
-        if self.load != Wrench::default() {
-            tally.work_in +=
-                self.load.linear.dot(&path.travel(time).0) + self.load.angular.dot(&path.swept_turn(inertia, time));
-        }
         self.flight.pause(time, state);
     }
 
@@ -246,9 +236,8 @@ impl<'a> Group<'a> {
     #[inline]
     pub(crate) fn reach_for(&mut self, member: u32, ball: &Ball) {
         let it = &mut self.members[member as usize];
-        if !it.reach.holds(ball) {
-            it.reach = it.reach.merged(ball);
-            it.reach.radius += SPARE_REACH * (it.reach.radius - it.flight.form.radius);
+        if let Some(reach) = it.reach.widened(ball, it.flight.form.radius) {
+            it.reach = reach;
             self.stray(member);
         }
     }
@@ -297,7 +286,7 @@ impl<'a> Group<'a> {
         }
     }
 
-    pub(super) fn unload(&mut self, crowded: u8) -> Outcome {
+    pub(super) fn unload(&mut self) -> Outcome {
         let mut bodies = SmallVec::with_capacity(self.members.iter().filter(|it| it.owned).count());
         for member in 0..self.members.len() as u32 {
             let it = &self.members[member as usize];
@@ -319,7 +308,7 @@ impl<'a> Group<'a> {
                 _ if held || loaded => Mode::Busy,
                 _ => Mode::Free,
             };
-            bodies.push(End { body, state, mode, crowded, holds });
+            bodies.push(End { body, state, mode, crowded: 0, holds });
         }
         let strays = self.strays.iter().map(|&member| &self.members[member as usize]).map(|it| (it.body, it.reach));
         Outcome { bodies, strays: strays.collect(), journal: std::mem::take(&mut self.journal), failure: None }

@@ -19,13 +19,15 @@ pub(crate) use budget::THRONG;
 use carom_dynamics::State;
 use carom_dynamics::impact::Collision;
 use cluster::Cluster;
-pub(crate) use member::{Holds, Member, NONE, Pair, Role};
+use member::{Member, Pair};
+pub(crate) use member::{NONE, Role};
 use predict::{Event, Queue};
 use smallvec::SmallVec;
 use support::Island;
 
 use crate::StepError;
 use crate::broad::{Ball, Broad};
+use crate::crowd::{self, Handover};
 use crate::journal::Journal;
 use crate::store::{Hold, Mode, Store};
 
@@ -111,29 +113,27 @@ impl<'a> Group<'a> {
     }
 
     /// Takes the awake `bodies`, in order, through the slice. `near` pairs each with the bodies near it.
-    pub(crate) fn run(&mut self, bodies: &[u32], near: impl Iterator<Item = [u32; 2]>) -> Outcome {
-        self.load(bodies, near);
-        let (mut result, mut crowded) = (self.resolve_one_by_one(), 0);
-        if matches!(result, Err(Stop::Crowded)) {
-            self.journal.tally.fallbacks += 1;
-            self.journal.tally.approximate = true;
-            self.advance_all(self.now);
-            crowded = self.budget.respite();
-            result = self.resolve_together(matches!(crowded % budget::THOROUGH_EVERY, 1 | 2));
+    pub(crate) fn run(&mut self, bodies: &[u32], near: impl Iterator<Item = [u32; 2]> + Clone + Send) -> Outcome {
+        let wariness = bodies.iter().map(|&body| self.setting.store.crowded[body as usize]);
+        let (mut now, mut so_far) = (0.0, Outcome::default());
+        if self.budget.begin(wariness, self.setting.grouped).is_ok() {
+            self.load(bodies, near.clone());
+            let result = self.resolve_one_by_one();
+            now = if result.is_ok() { self.setting.length } else { self.now };
+            self.advance_all(now);
+            so_far = self.unload();
+            match result {
+                Ok(()) => return so_far,
+                Err(Stop::Failed(failure)) => return Outcome { failure: Some(failure), ..so_far },
+                Err(Stop::Crowded) => {}
+            }
         }
-        self.advance_all(self.setting.length);
-        let failure = if let Err(Stop::Failed(failure)) = result { Some(failure) } else { None };
-        Outcome { failure, ..self.unload(crowded) }
+        let crowded = self.budget.respite();
+        let thorough = matches!(crowded % budget::THOROUGH_EVERY, 1 | 2);
+        crowd::resolve(self.setting, bodies, near, &Handover { now, so_far, crowded, thorough })
     }
 
     fn resolve_one_by_one(&mut self) -> Result<(), Stop> {
-        self.budget.begin(
-            self.members
-                .iter()
-                .filter(|it| it.role == Role::Awake)
-                .map(|it| self.setting.store.crowded[it.body as usize]),
-            self.setting.grouped,
-        )?;
         self.open()?;
         while let Some((time, event)) = self.next_event() {
             self.now = time;

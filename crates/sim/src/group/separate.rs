@@ -2,14 +2,12 @@
 
 use carom_dynamics::solver::{self, Freedom, Goal, Mover, Row};
 use carom_dynamics::{State, Surface};
-use carom_geom::{Vec3, rotation};
+use carom_geom::Vec3;
 
 use super::cluster::Spot;
 use super::{Group, Stop, budget};
-use crate::tolerance;
+use crate::{nudge, tolerance};
 
-/// The most that a body moves in one round, in thicknesses, and turns, in radians, so that it crosses no wall.
-const STRIDE: f64 = 0.4;
 /// Rounds for bodies that were added overlapping. Drift needs one.
 const ROUNDS: usize = 400;
 
@@ -53,7 +51,7 @@ impl Group<'_> {
     }
 
     /// Movers whose "velocities" will be displacements.
-    pub(crate) fn resting_movers(&self, members: &[u32]) -> Vec<Mover> {
+    fn resting_movers(&self, members: &[u32]) -> Vec<Mover> {
         let resting = |&member: &u32| {
             let it = &self.members[member as usize];
             Mover::new(&State { velocity: Vec3::zeros(), spin: Vec3::zeros(), ..*it.state() }, &it.flight.form.inertia)
@@ -71,19 +69,12 @@ impl Group<'_> {
     }
 
     /// Moves members by their movers' displacements, all scaled alike so that none exceeds a stride.
-    pub(crate) fn displace(&mut self, members: &[u32], movers: &[Mover]) {
-        let strides = members.iter().zip(movers).map(|(&member, mover)| {
-            let form = self.members[member as usize].flight.form;
-            (mover.velocity.norm() + mover.angular_velocity.norm() * form.radius) / form.thickness
-        });
-        let scale = (STRIDE / strides.fold(0.0, f64::max)).min(1.0);
+    fn displace(&mut self, members: &[u32], movers: &[Mover]) {
+        let forms = members.iter().map(|&member| self.members[member as usize].flight.form);
+        let share = nudge::allowed_share(forms.zip(movers));
         for (&member, mover) in members.iter().zip(movers) {
             let it = &mut self.members[member as usize];
-            let (centre, turn) = (it.state().centre + mover.velocity * scale, rotation(mover.angular_velocity * scale));
-            let mut state = State { centre, orientation: turn * it.state().orientation, ..*it.state() };
-            // The spin turns with the body, which keeps its energy.
-            state.spin = if it.flight.form.inertia.is_isotropic() { state.spin } else { turn * state.spin };
-            it.flight.pause(self.now, state);
+            it.flight.pause(self.now, nudge::displaced(it.flight.form, it.state(), mover, share));
             let ball = it.flight.sweep(self.now);
             self.reach_for(member, &ball);
         }

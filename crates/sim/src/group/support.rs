@@ -236,14 +236,9 @@ impl Group<'_> {
             && !island.bonds.iter().any(|bond| self.members_of(bond.spot.pair).into_iter().any(unsteady))
     }
 
-    /// Whether a member bears no load, and is slower than `share` of what gravity gives in a step, or in a fall of
-    /// its own size if that is sooner.
-    pub(crate) fn is_calm(&self, member: &Member, share: f64) -> bool {
-        let (state, form, gravity) = (member.state(), member.flight.form, self.setting.store.gravity.norm());
-        let least = share * (gravity * self.setting.store.clock.dt).min((gravity * form.radius).sqrt());
-        state.velocity.amax() <= least
-            && state.velocity.norm() + state.angular_velocity(&form.inertia).norm() * form.radius <= least
-            && member.load == Wrench::default()
+    /// Whether a member bears no load, and all but rests.
+    pub(super) fn is_calm(&self, member: &Member, share: f64) -> bool {
+        self.setting.store.is_calm(member.flight.form, member.state(), share) && member.load == Wrench::default()
     }
 
     /// Until when, up to `end`, a loaded contact stays on the features that its force was found for.

@@ -148,7 +148,7 @@ impl Grouping {
         }
     }
 
-    fn linked<'a>(links: &'a [(u32, u32)], first: u32) -> impl Iterator<Item = u32> + 'a {
+    fn linked<'a>(links: &'a [(u32, u32)], first: u32) -> impl Iterator<Item = u32> + Clone + 'a {
         std::iter::successors(links.get(first as usize), |link| links.get(link.1 as usize)).map(|link| link.0)
     }
 

@@ -33,6 +33,17 @@ pub(crate) fn map<T: Send>(count: usize, chunk: usize, make: impl Fn(usize) -> T
     }
 }
 
+/// As [`chunks`], over two lists of one length.
+pub(crate) fn zip_chunks<A: Send, B: Send, R: Send>(
+    first: &mut [A],
+    second: &mut [B],
+    chunk: usize,
+    visit: impl Fn(usize, &mut [A], &mut [B]) -> R + Sync,
+) -> Vec<R> {
+    let mut pairs: Vec<_> = first.chunks_mut(chunk).zip(second.chunks_mut(chunk)).collect();
+    chunks(&mut pairs, 1, |number, pair| visit(number * chunk, pair[0].0, pair[0].1))
+}
+
 /// What `visit` returns for each chunk, in order. It is given the index of the chunk's first item.
 pub(crate) fn chunks<T: Send, R: Send>(
     items: &mut [T],

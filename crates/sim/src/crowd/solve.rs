@@ -1,0 +1,168 @@
+//! One solve of all a crowd's contacts: by rows in double precision if they are few, and otherwise in lanes.
+
+use carom_dynamics::solver::lanes::{Change, Root, Units};
+use carom_dynamics::solver::{self, Freedom, Goal, Mover, Row, Tie};
+use carom_dynamics::{Surface, Wrench};
+use carom_geom::Vec3;
+
+use super::account::Kick;
+use super::block::{self, Block, Patch};
+use super::member::{Member, drive};
+use super::{CHUNK, Crowd};
+use crate::step::parallel;
+use crate::store::Hold;
+
+/// Up to this many contacts get the most sweeps, and if those fail, the interior-point method with this much work.
+const FEW_CONTACTS: usize = 200;
+const WORK_FOR_FEW: usize = 300_000;
+/// A thorough solve, of a slow group with up to ten times as many contacts.
+const WORK_FOR_REST: usize = 2_000_000;
+/// More contacts get this many sweeps, each substep taking up where the last left off,
+const SWEEPS: usize = 8;
+/// and up to this many while one would sink by more than `ROUGH` slops.
+const MOST_SWEEPS: usize = 20;
+pub(super) const ROUGH: f64 = 30.0;
+
+/// A frictionless contact that may close at `speed`, with no impulse to start from.
+#[inline]
+pub(super) fn bare_tie(members: &[Member], patch: &Patch, hold: &Hold, speed: f64) -> Tie {
+    Tie {
+        bodies: patch.slots,
+        arms: patch.of(members).map(|it| hold.point - it.moment.centre),
+        normal: hold.normal,
+        surface: Surface::default(),
+        added: [hold.normal * speed, Vec3::zeros()],
+        guess: Wrench::default(),
+    }
+}
+
+impl Block<'_> {
+    fn list_contacts(&mut self) -> f64 {
+        let mut slop = f64::INFINITY;
+        self.contacts.clear();
+        for (number, patch) in (0..).zip(&self.patches).filter(|it| !it.1.holds.is_empty()) {
+            self.contacts.extend(patch.holds.clone().map(|hold| [number, hold]));
+            slop = slop.min(patch.slop);
+        }
+        slop
+    }
+}
+
+impl Crowd<'_> {
+    /// Solves from the forces that the holds have, and leaves the new ones in them. They act for `weight` seconds.
+    pub(super) fn solve_contacts(&mut self, horizon: f64, weight: f64) -> Kick {
+        let (store, per_second) = (self.setting.store, horizon.recip());
+        let pulled = store.gravity.norm() * horizon;
+        let (residual, rows) = self.solve(Freedom::Both, horizon, |members, movers, patch, hold| {
+            let mut tie = bare_tie(members, patch, hold, hold.gap.max(0.0) * per_second);
+            (tie.surface, tie.guess) = (patch.surface(members, &store.rules, hold), hold.force * weight);
+            if patch.plain.is_none() {
+                let [linear, angular] = drive(patch.of(members), hold.point);
+                tie.added = [tie.added[0] + linear, angular];
+            }
+            if tie.surface.static_friction > tie.surface.friction
+                && tie.velocity(movers).cross(&tie.normal).norm() < ROUGH * patch.slop * per_second + pulled
+            {
+                tie.surface.friction = tie.surface.static_friction;
+            }
+            tie
+        });
+        self.residual = residual;
+        let per_weight = weight.recip();
+        if let Some(rows) = rows {
+            let mut forces = rows.iter().map(|row| row.impulse() * per_weight);
+            for Block { contacts, holds, .. } in &mut self.blocks {
+                contacts.iter().zip(&mut forces).for_each(|(&[_, hold], force)| holds[hold as usize].force = force);
+            }
+        } else {
+            block::each(&mut self.blocks, |Block { contacts, holds, lanes, .. }| {
+                lanes.impulses(|number, pressure, friction| {
+                    let hold = &mut holds[contacts[number][1] as usize];
+                    hold.force = Wrench { linear: friction.linear + hold.normal * pressure, ..friction } * per_weight;
+                });
+            });
+        }
+        self.total_impulses(weight)
+    }
+
+    /// Changes the movers by the impulses of the contacts that `tie` describes, for which an error of a slop in
+    /// `duration` is slight. Returns the error that is left, and the rows if it used any.
+    pub(super) fn solve(
+        &mut self,
+        freedom: Freedom,
+        duration: f64,
+        tie: impl Fn(&[Member], &[Mover], &Patch, &Hold) -> Tie + Sync,
+    ) -> (f64, Option<Vec<Row>>) {
+        let unit =
+            block::each(&mut self.blocks, Block::list_contacts).into_iter().fold(f64::INFINITY, f64::min) / duration;
+        let count: usize = self.blocks.iter().map(|block| block.contacts.len()).sum();
+        let awake = self.members.iter().zip(&self.movers).filter(|it| it.0.owned);
+        let speed = awake.map(|it| it.1.velocity.norm()).sum::<f64>() / self.awake as f64;
+        let tolerance = if freedom == Freedom::Normal { unit } else { unit.min(1e-4 * unit + 1e-3 * speed) };
+        let (is_modest, is_slow) = (count <= 10 * FEW_CONTACTS, freedom == Freedom::Both && speed < self.slow);
+        if count > FEW_CONTACTS && !(is_modest && is_slow) {
+            let enough = if is_modest && freedom == Freedom::Normal { 4 * MOST_SWEEPS } else { SWEEPS };
+            // In a pile that has all but settled, the worst error is some last rolling body's, and no reason to sweep all.
+            let rough = if speed < ROUGH * unit / 4.0 { f64::INFINITY } else { ROUGH * unit };
+            let is_done = |sweeps: usize, residual: f64| {
+                residual <= tolerance || (sweeps >= enough && (residual <= rough || sweeps >= MOST_SWEEPS))
+            };
+            return (self.sweep_lanes(freedom, unit, &tie, is_done), None);
+        }
+        let (mut rows, mut guesses) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for (patch, holds) in self.blocks.iter().flat_map(Block::touching) {
+            for tie in holds.iter().map(|hold| tie(&self.members, &self.movers, patch, hold)) {
+                rows.push(tie.row(&self.movers));
+                guesses.push(tie.guess);
+            }
+        }
+        let movers = &mut self.movers[..];
+        rows.iter_mut().zip(guesses).for_each(|(row, guess)| row.set_impulse(movers, guess));
+        let goal = |tolerance: f64, work: usize| Goal { tolerance, disagreement: tolerance, work };
+        let effort = if is_slow {
+            solver::solve(movers, &mut rows, freedom, goal(1e-5 * unit, WORK_FOR_REST))
+        } else {
+            match solver::relax(movers, &mut rows, freedom, tolerance, 2 * MOST_SWEEPS) {
+                effort if effort.residual <= ROUGH * unit => effort,
+                _ => solver::solve(movers, &mut rows, freedom, goal(unit, WORK_FOR_FEW)),
+            }
+        };
+        (effort.residual, Some(rows))
+    }
+
+    /// Sweeps until `is_done` accepts the count and the error, which it returns.
+    fn sweep_lanes(
+        &mut self,
+        freedom: Freedom,
+        least_speed: f64,
+        tie: &(impl Fn(&[Member], &[Mover], &Patch, &Hold) -> Tie + Sync),
+        is_done: impl Fn(usize, f64) -> bool,
+    ) -> f64 {
+        let (members, movers) = (&self.members, &self.movers);
+        let units = Units::of(movers, least_speed);
+        let roots = parallel::map(members.len(), 4 * CHUNK, |index| {
+            if members[index].owned { Root::new(&movers[index], units) } else { Root::default() }
+        });
+        block::each(&mut self.blocks, |Block { range, patches, holds, contacts, lanes, .. }| {
+            let ties = contacts
+                .iter()
+                .map(|&[patch, hold]| tie(members, movers, &patches[patch as usize], &holds[hold as usize]));
+            lanes.load(movers, &roots, range.clone(), units, ties);
+        });
+        let mut changes = vec![Change::default(); members.len()];
+        if freedom == Freedom::Both {
+            block::in_turn(&mut self.blocks, &mut changes, &|block, own| block.lanes.start(own), |(), ()| ());
+        }
+        let (mut sweeps, mut residual) = (0, f64::INFINITY);
+        while !is_done(sweeps, residual) && sweeps < 4 * MOST_SWEEPS {
+            let sweep = |block: &mut Block, own: &mut [Change]| block.lanes.sweep(own, freedom);
+            (sweeps, residual) =
+                (sweeps + 1, units.speed * block::in_turn(&mut self.blocks, &mut changes, &sweep, f64::max));
+        }
+        //# crate::tm::c("sweeps",sweeps);
+        for ((mover, root), change) in self.movers.iter_mut().zip(&roots).zip(&changes) {
+            root.apply(change, mover, units);
+        }
+        residual
+    }
+}
