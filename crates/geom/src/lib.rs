@@ -41,7 +41,7 @@ pub use contact::Contact;
 pub use frame::{Frame, rotation};
 pub use heightfield::{Diagonal, Heightfield};
 pub use hull::Hull;
-pub use manifold::{Manifold, closest, manifold};
+pub use manifold::{Manifold, closest, fill_manifold, manifold};
 pub use mass::MassProperties;
 pub use mesh::Mesh;
 pub use piece::Piece;

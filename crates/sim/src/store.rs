@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use carom_dynamics::{Material, PairRule, Path, State, Surface, Wrench};
-use carom_geom::Vec3;
+use carom_geom::{Contact, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::Motion;
@@ -54,6 +54,17 @@ pub(crate) struct Hold {
     pub normal: Vec3,
     pub gap: f64,
     pub force: Wrench,
+}
+
+impl Hold {
+    /// A point between two pieces, with the force that the same point bore in `earlier`, if it was there.
+    #[inline]
+    pub(crate) fn new(pieces: [u32; 2], contact: &Contact, earlier: &[Self]) -> Self {
+        let point = (contact.point_a + contact.point_b) / 2.0;
+        let same = earlier.iter().find(|hold| hold.pieces == pieces && hold.feature == contact.id);
+        let force = same.map_or(Wrench::default(), |hold| hold.force);
+        Self { pieces, feature: contact.id, point, normal: contact.normal, gap: contact.gap, force }
+    }
 }
 
 /// Counts steps in integers, so that time does not drift.

@@ -1,6 +1,5 @@
 //! From two bodies to the pieces of them that touch, with seams smoothed over.
 
-use carom_dynamics::Wrench;
 use carom_geom::toi::{Limits, Moment};
 use carom_geom::{
     Carrier, Contact, Manifold, Piece, Separation, Shape, Vec3, closest, gap_along, manifold, separation,
@@ -147,15 +146,6 @@ impl Near<'_> {
     #[inline]
     pub(crate) fn points(&self) -> Manifold {
         manifold(&self.pieces[0], &self.pieces[1], &self.axis, self.margin)
-    }
-
-    /// A point as a hold, with the force that the same point bore in `earlier`, if it was there.
-    #[inline]
-    pub(crate) fn hold(&self, contact: &Contact, earlier: &[Hold]) -> Hold {
-        let point = (contact.point_a + contact.point_b) / 2.0;
-        let same = earlier.iter().find(|hold| hold.pieces == self.ids && hold.feature == contact.id);
-        let force = same.map_or(Wrench::default(), |hold| hold.force);
-        Hold { pieces: self.ids, feature: contact.id, point, normal: contact.normal, gap: contact.gap, force }
     }
 }
 

@@ -25,7 +25,7 @@ pub struct Tie {
 
 impl Tie {
     /// The relative velocity, with what is added to it.
-    #[inline]
+    #[inline(always)]
     pub fn velocity(&self, movers: &[Mover]) -> Vec3 {
         let of = |side: usize| match movers.get(self.bodies[side] as usize) {
             Some(mover) => mover.velocity + mover.angular_velocity.cross(&self.arms[side]),

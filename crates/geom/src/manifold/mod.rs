@@ -33,10 +33,17 @@ pub type Manifold = ArrayVec<Contact, 8>;
 #[inline]
 pub fn manifold(a: &Piece, b: &Piece, along: &Separation, margin: f64) -> Manifold {
     let mut contacts = Manifold::new();
-    if along.gap <= margin && !direct::contacts(a, b, along, margin, &mut contacts) {
-        clip(a, b, along, margin, &mut contacts, || separation(a, b).gap);
-    }
+    fill_manifold(a, b, along, margin, &mut contacts);
     contacts
+}
+
+/// As [`manifold`], in place, which spares copying all its room.
+#[inline]
+pub fn fill_manifold(a: &Piece, b: &Piece, along: &Separation, margin: f64, contacts: &mut Manifold) {
+    contacts.clear();
+    if along.gap <= margin && !direct::contacts(a, b, along, margin, contacts) {
+        clip(a, b, along, margin, contacts, || separation(a, b).gap);
+    }
 }
 
 /// The closest points of two pieces that are apart, or the ends of the shortest move that parts them.

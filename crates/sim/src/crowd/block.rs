@@ -14,7 +14,6 @@ use super::member::Member;
 use crate::group::NONE;
 use crate::step::parallel;
 use crate::store::{Hold, Rules};
-use crate::touch::Near;
 
 /// Fewer members than this are not worth handing to another thread.
 const SMALLEST: u32 = 200;
@@ -78,7 +77,9 @@ impl Patch {
     /// Replaces its holds among those of its block.
     #[inline]
     pub(super) fn keep(&mut self, holds: &mut Vec<Hold>, new: &[Hold]) {
-        if self.holds.start + new.len() as u32 > self.room {
+        if let ([one], true) = (new, self.holds.start < self.room) {
+            holds[self.holds.start as usize] = *one;
+        } else if self.holds.start + new.len() as u32 > self.room {
             self.holds.start = holds.len() as u32;
             holds.extend_from_slice(new);
             self.room = holds.len() as u32;
@@ -99,7 +100,6 @@ pub(super) struct Block<'a> {
     pub contacts: Vec<[u32; 2]>,
     pub lanes: Lanes,
     pub collision: Collision<'a>,
-    pub near: Vec<Near<'a>>,
 }
 
 impl Block<'_> {

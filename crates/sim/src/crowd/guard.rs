@@ -124,7 +124,7 @@ impl<'a> Crowd<'a> {
             for (index, (it, state)) in (first..).zip(members.iter_mut().zip(states)) {
                 let (mut flight, share) = (Cow::Borrowed(&flights[index]), shares[index]);
                 if it.driven {
-                    it.moment = flight.at(end);
+                    it.place(flight.at(end));
                 } else if it.owned {
                     let stop = if share < 1.0 { now + (end - now) * share } else { end };
                     while flight.path.end < stop {
@@ -133,7 +133,7 @@ impl<'a> Crowd<'a> {
                     }
                     tally.follow(&flight, stop, gravity, it.load);
                     *state = flight.path.at(stop);
-                    it.moment = moment_of(it.form, state);
+                    it.place(moment_of(it.form, state));
                 }
             }
             tally

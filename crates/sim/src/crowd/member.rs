@@ -1,8 +1,8 @@
 //! A body in the fallback.
 
 use carom_dynamics::{State, Wrench};
-use carom_geom::Vec3;
 use carom_geom::toi::{Moment, Moving};
+use carom_geom::{Piece, Vec3};
 
 use crate::broad::Ball;
 use crate::flight::{Flight, moment_of};
@@ -25,6 +25,8 @@ pub(super) struct Member<'a> {
     pub form: &'a Form,
     /// Where it is. An awake member's velocities here are those before the kick at hand.
     pub moment: Moment,
+    /// Its shape there, if that is convex.
+    pub piece: Option<Piece<'a>>,
     /// Its acceleration in free flight.
     pub falling: Vec3,
     pub load: Wrench,
@@ -48,6 +50,7 @@ impl<'a> Member<'a> {
             _ => Role::Fixed,
         };
         let driven = (mode == Mode::Kinematic).then(|| Flight::new(form, store.driven_path(body, setting.length)));
+        let moment = driven.as_ref().map_or_else(|| moment_of(form, &state), |flight| flight.at(now));
         let member = Self {
             body,
             role,
@@ -57,13 +60,22 @@ impl<'a> Member<'a> {
             round: form.round,
             radius: form.radius,
             form,
-            moment: driven.map_or_else(|| moment_of(form, &state), |flight| flight.at(now)),
+            moment,
+            piece: form.shape.is_convex().then(|| form.shape.piece(0, &moment.frame)),
             falling: store.gravity + load.linear * form.inertia.inverse_mass(),
             load,
             reach: setting.broad.reach[index],
             kept,
         };
         (member, state)
+    }
+
+    #[inline]
+    pub(super) fn place(&mut self, moment: Moment) {
+        self.moment = moment;
+        if let Some(piece) = &mut self.piece {
+            *piece = self.form.shape.piece(0, &moment.frame);
+        }
     }
 
     /// Its flight from `state` over `span`, which may end early. Only an awake member needs either.

@@ -47,24 +47,28 @@ impl Crowd<'_> {
     /// Returns whether there were any.
     pub(super) fn rebound(&mut self, horizon: f64) -> Fallible<bool> {
         let (setting, members, states, time) = (self.setting, &self.members, &self.states, self.time());
+        let resting = RESTING * setting.store.gravity.norm() * horizon;
+        let is_fast = |index: usize| {
+            let (it, velocity) = (&members[index], states[index].velocity);
+            velocity.norm() + it.moment.angular_velocity.norm() * it.radius > resting / 2.0
+        };
         let mut runners = parallel::map(members.len(), 4 * CHUNK, |index| Runner {
             state: states[index],
             angular_velocity: members[index].moment.angular_velocity,
-            live_until: 0,
+            live_until: u8::from(is_fast(index)),
         });
-        let (resting, mut struck) = (RESTING * setting.store.gravity.norm() * horizon, false);
-        for number in 0..PASSES {
+        let mut struck = false;
+        for number in 1..=PASSES {
             let pass = Pass { setting, members, number, time, horizon, resting };
             let merge = |a: Fallible<Journal>, b: Fallible<Journal>| Ok(a?.followed_by(b?));
             let journal = block::in_turn(&mut self.blocks, &mut runners, &|block, own| pass.over(block, own), merge)?;
             let count = journal.impacts.len();
             self.journal = std::mem::take(&mut self.journal).followed_by(journal);
-            struck |= count > 0;
             if count * FEW <= self.awake {
                 break;
             }
         }
-        for (state, runner) in self.states.iter_mut().zip(runners).filter(|it| it.1.live_until > 0) {
+        for (state, runner) in self.states.iter_mut().zip(runners).filter(|it| it.1.live_until > 1) {
             (*state, struck) = (runner.state, true);
         }
         Ok(struck)
@@ -76,11 +80,13 @@ impl<'a> Pass<'_, 'a> {
         let Block { range, patches, holds, collision, .. } = block;
         let mut journal = Journal::default();
         for patch in patches.iter().filter(|patch| !patch.holds.is_empty()) {
-            let places = patch.slots.map(|slot| if slot == NONE { usize::MAX } else { (slot - range.start) as usize });
-            let own = places.map(|place| runners.get(place));
-            if own.iter().flatten().all(|it| it.live_until < self.number)
-                || patch.plain.is_some_and(|surface| surface.restitution == 0.0)
-            {
+            let place = |side: usize| patch.slots[side].wrapping_sub(range.start) as usize;
+            let (places, own) = ([place(0), place(1)], [runners.get(place(0)), runners.get(place(1))]);
+            let is_live = |side: usize| match own[side] {
+                Some(runner) => runner.live_until >= self.number,
+                None => patch.plain.is_none(),
+            };
+            if !(is_live(0) || is_live(1)) || patch.plain.is_some_and(|surface| surface.restitution == 0.0) {
                 continue;
             }
             // The first point to arrive strikes alone. Taking all together would land every box flat.

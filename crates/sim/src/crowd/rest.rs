@@ -44,10 +44,15 @@ impl Crowd<'_> {
         let jammed = slops > tolerance::DEEPEST && self.residual * substep > tolerance::DRIFT * least_slop;
         // The movers' velocities now stand for displacements.
         self.movers.iter_mut().for_each(|mover| (mover.velocity, mover.angular_velocity) = Default::default());
-        let (residual, _) = self.solve(Freedom::Normal, 1.0, |members, _, patch, hold| {
-            let excess = -hold.gap - LEFT_ALONE * patch.slop;
-            bare_tie(members, patch, hold, if excess > 0.0 { -RECOVERED * excess } else { hold.gap.max(0.0) })
-        });
+        let (residual, _) = self.solve(
+            Freedom::Normal,
+            1.0,
+            #[inline(always)]
+            |members, _, patch, hold| {
+                let excess = -hold.gap - LEFT_ALONE * patch.slop;
+                bare_tie(members, patch, hold, if excess > 0.0 { -RECOVERED * excess } else { hold.gap.max(0.0) })
+            },
+        );
         // In a tight pile the solve only spreads a slight overlap around, which is progress too.
         if residual < RECOVERED * depth * if slops < tolerance::DEEPEST { 2.0 } else { 0.5 } {
             self.displace();
@@ -64,7 +69,7 @@ impl Crowd<'_> {
             let mut strays = Vec::new();
             for (index, (it, state)) in (first..).zip(members.iter_mut().zip(states)).filter(|it| it.1.0.owned) {
                 *state = nudge::displaced(it.form, state, &movers[index], share);
-                it.moment = moment_of(it.form, state);
+                it.place(moment_of(it.form, state));
                 let reach = it.reach.widened(&Ball::around(it.form, state.centre, 0.0), it.radius);
                 strays.extend(reach.map(|reach| (index as u32, reach)));
             }

@@ -24,11 +24,12 @@ const MOST_SWEEPS: usize = 20;
 pub(super) const ROUGH: f64 = 30.0;
 
 /// A frictionless contact that may close at `speed`, with no impulse to start from.
-#[inline]
+#[inline(always)]
 pub(super) fn bare_tie(members: &[Member], patch: &Patch, hold: &Hold, speed: f64) -> Tie {
+    let [a, b] = patch.of(members);
     Tie {
         bodies: patch.slots,
-        arms: patch.of(members).map(|it| hold.point - it.moment.centre),
+        arms: [hold.point - a.moment.centre, hold.point - b.moment.centre],
         normal: hold.normal,
         surface: Surface::default(),
         added: [hold.normal * speed, Vec3::zeros()],
@@ -53,20 +54,25 @@ impl Crowd<'_> {
     pub(super) fn solve_contacts(&mut self, horizon: f64, weight: f64) -> Kick {
         let (store, per_second) = (self.setting.store, horizon.recip());
         let pulled = store.gravity.norm() * horizon;
-        let (residual, rows) = self.solve(Freedom::Both, horizon, |members, movers, patch, hold| {
-            let mut tie = bare_tie(members, patch, hold, hold.gap.max(0.0) * per_second);
-            (tie.surface, tie.guess) = (patch.surface(members, &store.rules, hold), hold.force * weight);
-            if patch.plain.is_none() {
-                let [linear, angular] = drive(patch.of(members), hold.point);
-                tie.added = [tie.added[0] + linear, angular];
-            }
-            if tie.surface.static_friction > tie.surface.friction
-                && tie.velocity(movers).cross(&tie.normal).norm() < ROUGH * patch.slop * per_second + pulled
-            {
-                tie.surface.friction = tie.surface.static_friction;
-            }
-            tie
-        });
+        let (residual, rows) = self.solve(
+            Freedom::Both,
+            horizon,
+            #[inline(always)]
+            |members, movers, patch, hold| {
+                let mut tie = bare_tie(members, patch, hold, hold.gap.max(0.0) * per_second);
+                (tie.surface, tie.guess) = (patch.surface(members, &store.rules, hold), hold.force * weight);
+                if patch.plain.is_none() {
+                    let [linear, angular] = drive(patch.of(members), hold.point);
+                    tie.added = [tie.added[0] + linear, angular];
+                }
+                if tie.surface.static_friction > tie.surface.friction
+                    && tie.velocity(movers).cross(&tie.normal).norm() < ROUGH * patch.slop * per_second + pulled
+                {
+                    tie.surface.friction = tie.surface.static_friction;
+                }
+                tie
+            },
+        );
         self.residual = residual;
         let per_weight = weight.recip();
         if let Some(rows) = rows {
@@ -144,10 +150,18 @@ impl Crowd<'_> {
             if members[index].owned { Root::new(&movers[index], units) } else { Root::default() }
         });
         block::each(&mut self.blocks, |Block { range, patches, holds, contacts, lanes, .. }| {
-            let ties = contacts
-                .iter()
-                .map(|&[patch, hold]| tie(members, movers, &patches[patch as usize], &holds[hold as usize]));
-            lanes.load(movers, &roots, range.clone(), units, ties);
+            lanes.load(
+                movers,
+                &roots,
+                range.clone(),
+                units,
+                contacts.len(),
+                #[inline(always)]
+                |number| {
+                    let [patch, hold] = contacts[number];
+                    tie(members, movers, &patches[patch as usize], &holds[hold as usize])
+                },
+            );
         });
         let mut changes = vec![Change::default(); members.len()];
         if freedom == Freedom::Both {

@@ -1,6 +1,6 @@
 //! Finding the contacts that may close in the next substep.
 
-use smallvec::SmallVec;
+use carom_geom::{Manifold, Piece, Separation, fill_manifold, separation};
 
 use super::block::{self, Patch};
 use super::member::Member;
@@ -55,9 +55,9 @@ impl Crowd<'_> {
         });
         let survey = Survey { members, paces: &paces, substep, urgent_only };
         let found = block::each(&mut self.blocks, |block| {
-            let mut urgent = false;
+            let (mut urgent, mut finds) = (false, Finds::default());
             for patches in block.patches.chunk_by_mut(Patch::shares_ground) {
-                urgent |= survey.finds_stale(patches) && survey.renew(patches, &mut block.holds, &mut block.near);
+                urgent |= survey.finds_stale(patches) && survey.renew(patches, &mut block.holds, &mut finds);
             }
             urgent
         });
@@ -98,35 +98,73 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// Returns whether a contact that is new would sink deep.
-    fn renew(&self, patches: &mut [Patch], holds: &mut Vec<Hold>, near: &mut Vec<Near<'a>>) -> bool {
-        near.clear();
+    fn renew(&self, patches: &mut [Patch], holds: &mut Vec<Hold>, finds: &mut Finds<'a>) -> bool {
         let covered = patches.iter().map(|patch| patch.surveyed.max(patch.clearance)).fold(f64::INFINITY, f64::min);
-        for (number, patch) in (0..).zip(patches.iter_mut()) {
-            let ([a, b], [first, second]) = (patch.of(self.paces), patch.of(self.members));
+        for patch in patches.iter_mut() {
+            let [a, b] = patch.of(self.paces);
             patch.surveyed = HEADROOM * a.closing(b, self.substep) + MARGIN * patch.slop;
-            if patch.clearance <= patch.surveyed {
-                let meeting = Meeting { forms: [first.form, second.form], moments: [first.moment, second.moment] };
-                patch.clearance = meeting.find_near(number, patch.surveyed, patch.surveyed + RANGE * patch.slop, near);
+        }
+        // Most pairs are two convex bodies, which have no pieces to choose among and no seams.
+        if let [patch] = patches
+            && let [Member { piece: Some(a), .. }, Member { piece: Some(b), .. }] = patch.of(self.members)
+        {
+            let axis = separation(a, b);
+            patch.clearance = axis.gap;
+            finds.add([a, b], [0; 2], &axis, patch.surveyed, &holds[patch.range()]);
+            return self.keep(patch, holds, &mut finds.holds, covered);
+        }
+        let (mut near, mut urgent) = (std::mem::take(&mut finds.near), false);
+        self.find_near(patches, &mut near);
+        for (number, patch) in (0..).zip(patches) {
+            for it in near.iter().filter(|it| it.pair == number) {
+                finds.add(it.pieces.each_ref(), it.ids, &it.axis, it.margin, &holds[patch.range()]);
             }
+            urgent |= self.keep(patch, holds, &mut finds.holds, covered);
+        }
+        finds.near = near;
+        urgent
+    }
+
+    fn find_near(&self, patches: &mut [Patch], near: &mut Vec<Near<'a>>) {
+        near.clear();
+        for (number, patch) in (0..).zip(patches.iter_mut()).filter(|it| it.1.clearance <= it.1.surveyed) {
+            let [a, b] = patch.of(self.members);
+            let meeting = Meeting { forms: [a.form, b.form], moments: [a.moment, b.moment] };
+            patch.clearance = meeting.find_near(number, patch.surveyed, patch.surveyed + RANGE * patch.slop, near);
         }
         if near.len() > 1 && patches[0].is_grounded() {
             let side = |it: &Near| usize::from(patches[it.pair as usize].slots[0] == NONE);
             let mut contacts: Vec<_> = near.iter().enumerate().map(|(index, it)| (index, side(it))).collect();
             smooth_seams(near, &mut contacts, patches[0].slop);
         }
-        let (mut urgent, mut found) = (false, SmallVec::<[Hold; 8]>::new());
-        for (number, patch) in (0..).zip(patches) {
-            found.clear();
-            for it in near.iter().filter(|it| it.pair == number) {
-                it.points().iter().for_each(|contact| found.push(it.hold(contact, &holds[patch.range()])));
-            }
-            let sinks = |hold: &Hold| {
-                hold.gap >= covered
-                    && hold.gap + parting_speed(patch.of(self.paces), hold) * self.substep < -URGENT * patch.slop
-            };
-            urgent |= self.urgent_only && found.iter().any(sinks);
-            patch.keep(holds, &found);
-        }
+    }
+
+    /// Moves `found` into a patch. Returns whether one that lay beyond `covered` would sink deep.
+    #[inline]
+    fn keep(&self, patch: &mut Patch, holds: &mut Vec<Hold>, found: &mut Vec<Hold>, covered: f64) -> bool {
+        let sinks = |hold: &Hold| {
+            let after = hold.gap + parting_speed(patch.of(self.paces), hold) * self.substep;
+            hold.gap >= covered && after < -URGENT * patch.slop
+        };
+        let urgent = self.urgent_only && found.iter().any(sinks);
+        patch.keep(holds, found);
+        found.clear();
         urgent
+    }
+}
+
+/// Room for what is found of one patch.
+#[derive(Default)]
+struct Finds<'a> {
+    near: Vec<Near<'a>>,
+    contacts: Manifold,
+    holds: Vec<Hold>,
+}
+
+impl Finds<'_> {
+    #[inline]
+    fn add(&mut self, [a, b]: [&Piece; 2], ids: [u32; 2], axis: &Separation, margin: f64, earlier: &[Hold]) {
+        fill_manifold(a, b, axis, margin, &mut self.contacts);
+        self.holds.extend(self.contacts.iter().map(|contact| Hold::new(ids, contact, earlier)));
     }
 }

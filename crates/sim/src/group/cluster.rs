@@ -157,7 +157,7 @@ impl Group<'_> {
         for near in &self.cluster.near {
             let (pair, smoothed, surface) = (near.pair, near.smoothed, self.surface(near.pair, near.ids));
             for &contact in &near.points() {
-                let hold = near.hold(&contact, &self.pairs[pair as usize].holds);
+                let hold = Hold::new(near.ids, &contact, &self.pairs[pair as usize].holds);
                 let is_new = !self.pairs[pair as usize]
                     .holds
                     .iter()

@@ -92,12 +92,17 @@ fn gather<T>(items: &[T; 4], field: impl Fn(&T) -> f32x4) -> (Wide3, f32x4) {
 
 impl Bundle {
     /// `roots` gives the factor of a body's inverse inertia.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(lanes: &[Lane; 4], twists: Option<&[TwistLane; 4]>, roots: impl Fn(u32) -> [f32x4; 2]) -> Self {
         let (normal, friction) = gather(lanes, |lane| lane.normal);
         let (velocity, speed) = gather(lanes, |lane| lane.velocity);
         let basis = normal.basis();
-        let bodies = [0, 1].map(|side| lanes.each_ref().map(|lane| lane.bodies[side]));
+        let bodies = {
+            let of = |side: usize| {
+                [lanes[0].bodies[side], lanes[1].bodies[side], lanes[2].bodies[side], lanes[3].bodies[side]]
+            };
+            [of(0), of(1)]
+        };
         let (mut weights, mut factors, mut levers) = <([f32x4; 2], [[Wide3; 2]; 2], [[Wide3; 3]; 2])>::default();
         for side in 0..2 {
             let (arm, weight) = gather(lanes, |lane| lane.arms[side]);
@@ -150,21 +155,26 @@ impl Bundle {
         [f32x4::transpose([x, y, z, pressure]), angular.unwrap_or_default()]
     }
 
-    /// Solves the normal impulses alone. Returns how much each lane's velocity changed.
+    /// Solves the normal impulses alone, and returns their change.
     #[inline(always)]
-    pub(super) fn press(&mut self, changes: &mut [Change]) -> f32x4 {
+    pub(super) fn press(&mut self, changes: &[Change]) -> f32x4 {
         let (linear, angular) = self.motion(changes);
         let turning = angular[0].dot(self.levers[0][0]) + angular[1].dot(self.levers[1][0]);
         let velocity = self.offset.0[0] + linear.dot(self.basis[0]) + turning;
         let pressure = (self.impulse.0[0] - velocity * self.normal_mass).fast_max(f32x4::ZERO);
-        let pushed = pressure - std::mem::replace(&mut self.impulse.0[0], pressure);
+        pressure - std::mem::replace(&mut self.impulse.0[0], pressure)
+    }
+
+    /// Applies what [`Self::press`] returned. Returns how much each lane's velocity changed.
+    #[inline(always)]
+    pub(super) fn finish_pressing(&self, changes: &mut [Change], pushed: f32x4) -> f32x4 {
         self.add(changes, self.basis[0] * pushed, [self.levers[0][0] * pushed, self.levers[1][0] * pushed]);
         pushed.abs() * self.normal_response.0[0] * self.speed
     }
 
-    /// Solves the normal impulses and friction. Returns how much each lane's velocity changed.
+    /// Solves the normal impulses and friction, and returns their change.
     #[inline(always)]
-    pub(super) fn relax(&mut self, changes: &mut [Change]) -> f32x4 {
+    pub(super) fn relax(&mut self, changes: &[Change]) -> Wide3 {
         let (linear, angular) = self.motion(changes);
         let turning = angular[0].along(&self.levers[0]) + angular[1].along(&self.levers[1]);
         let (velocity, [pressed, u, v]) = ((self.offset + linear.along(&self.basis) + turning).0, self.impulse.0);
@@ -175,7 +185,12 @@ impl Bundle {
         let sliding = into_disc([u - slip[0] * self.least_slip_mass, v - slip[1] * self.least_slip_mass], limit);
         let sticks = (sticking[0] * sticking[0] + sticking[1] * sticking[1]).simd_lt(limit * limit);
         let impulse = Wide3([pressure, sticks.select(sticking[0], sliding[0]), sticks.select(sticking[1], sliding[1])]);
-        let change = impulse - std::mem::replace(&mut self.impulse, impulse);
+        impulse - std::mem::replace(&mut self.impulse, impulse)
+    }
+
+    /// Applies what [`Self::relax`] returned, and solves any twist. Returns how much each lane's velocity changed.
+    #[inline(always)]
+    pub(super) fn finish_relaxing(&mut self, changes: &mut [Change], change: Wide3) -> f32x4 {
         self.push(changes, change);
         let correction = (change.0[0].abs() + change.0[1].abs() + change.0[2].abs()) * self.normal_response.0[0];
         (if self.twist.is_some() { correction + self.resist(changes) } else { correction }) * self.speed

@@ -71,8 +71,8 @@ fn bounded(vector: Vec3, last: f64) -> f32x4 {
 
 #[inline(always)]
 fn widen(lanes: f32x4) -> (Vec3, f64) {
-    let [x, y, z, last] = lanes.to_array().map(f64::from);
-    (Vec3::new(x, y, z), last)
+    let [x, y, z, last] = lanes.to_array();
+    (Vec3::new(x.into(), y.into(), z.into()), last.into())
 }
 
 impl Root {
@@ -92,7 +92,7 @@ impl Root {
     /// Adds a change to the mover's velocities.
     #[inline]
     pub fn apply(&self, change: &Change, mover: &mut Mover, units: Units) {
-        let ([first, rest], turn) = (self.angular.map(|part| widen(part).0), widen(change.angular).0);
+        let (first, rest, turn) = (widen(self.angular[0]).0, widen(self.angular[1]).0, widen(change.angular).0);
         let scale = self.linear * units.speed;
         mover.velocity += widen(change.linear).0 * scale;
         mover.angular_velocity +=
@@ -103,6 +103,7 @@ impl Root {
 /// The contacts among a range of movers. Its methods take the changes of that range alone.
 #[derive(Clone, Debug, Default)]
 pub struct Lanes {
+    /// In twos that share no body, so that the processor can work on one while the other waits for a square root.
     bundles: Vec<Bundle>,
     /// For each bundle, its ties by lane.
     numbers: Vec<[u32; 4]>,
@@ -110,20 +111,20 @@ pub struct Lanes {
     impulse_units: Vec<f64>,
     /// The colours that each mover has.
     colours: Vec<u64>,
-    /// For each colour, the bundle that is being filled.
+    /// For each colour, the two bundles that are being filled.
     drafts: Vec<Draft>,
 }
 
 #[derive(Clone, Debug)]
 struct Draft {
     count: usize,
-    lanes: [Lane; 4],
-    twists: Option<[TwistLane; 4]>,
-    numbers: [u32; 4],
+    lanes: [[Lane; 4]; 2],
+    twists: [Option<[TwistLane; 4]>; 2],
+    numbers: [[u32; 4]; 2],
 }
 
 impl Lanes {
-    /// Bundles the ties, by a greedy colouring. Their bodies must be in `range`, or fixed.
+    /// Bundles `count` ties, by a greedy colouring. Their bodies must be in `range`, or fixed.
     #[inline]
     pub fn load(
         &mut self,
@@ -131,7 +132,8 @@ impl Lanes {
         roots: &[Root],
         range: Range<u32>,
         units: Units,
-        ties: impl Iterator<Item = Tie>,
+        count: usize,
+        tie: impl Fn(usize) -> Tie,
     ) {
         self.bundles.clear();
         self.numbers.clear();
@@ -139,68 +141,82 @@ impl Lanes {
         self.colours.clear();
         self.colours.resize(range.len(), 0);
         let own_roots = &roots[range.start as usize..];
-        ties.for_each(|tie| {
-            let mobilities = tie.bodies.map(|body| roots.get(body as usize).map_or(0.0, |root| root.linear));
-            let mobility = (mobilities[0] * mobilities[0] + mobilities[1] * mobilities[1]).sqrt();
-            let (weight, moving) = (mobility.recip(), tie.bodies[0].min(tie.bodies[1]));
-            let (per_speed, per_impulse) =
-                (weight * units.speed.recip(), mobility * (units.mass * units.speed).recip());
-            let lane = Lane {
-                bodies: tie.bodies.map(|body| if body == super::FIXED { moving } else { body } - range.start),
-                arms: [0, 1].map(|side| narrow(tie.arms[side], mobilities[side] * weight)),
+        self.bundles.reserve(count / 4 + count / 16 + 16);
+        let per_unit = [units.speed.recip(), (units.mass * units.speed).recip()];
+        for number in 0..count {
+            let tie = tie(number);
+            let [a, b] = tie.bodies;
+            let root = |body: u32| roots.get(body as usize).map_or(0.0, |root| root.linear);
+            let local = |body: u32| if body == super::FIXED { a.min(b) } else { body } - range.start;
+            let mobility = (root(a) * root(a) + root(b) * root(b)).sqrt();
+            let weight = mobility.recip();
+            let (per_speed, per_impulse) = (weight * per_unit[0], mobility * per_unit[1]);
+            let (colour, [bundle, lane]) = self.colour([local(a), local(b)]);
+            let draft = &mut self.drafts[colour];
+            draft.numbers[bundle][lane] = number as u32;
+            draft.lanes[bundle][lane] = Lane {
+                bodies: [local(a), local(b)],
+                arms: [narrow(tie.arms[0], root(a) * weight), narrow(tie.arms[1], root(b) * weight)],
                 normal: narrow(tie.normal, tie.surface.friction),
                 velocity: bounded(tie.velocity(movers) * per_speed, mobility),
                 guess: bounded(tie.guess.linear * per_impulse, 0.0),
             };
-            let twist = (tie.surface.spinning_friction + tie.surface.rolling_friction > 0.0).then(|| {
-                let [a, b] =
-                    tie.bodies.map(|body| movers.get(body as usize).map_or(Vec3::zeros(), |it| it.angular_velocity));
-                TwistLane {
-                    velocity: bounded((b - a + tie.added[1]) * per_speed, tie.surface.spinning_friction),
+            if tie.surface.spinning_friction + tie.surface.rolling_friction > 0.0 {
+                let turning = |body: u32| movers.get(body as usize).map_or(Vec3::zeros(), |it| it.angular_velocity);
+                draft.twists[bundle].get_or_insert_default()[lane] = TwistLane {
+                    velocity: bounded(
+                        (turning(b) - turning(a) + tie.added[1]) * per_speed,
+                        tie.surface.spinning_friction,
+                    ),
                     guess: bounded(tie.guess.angular * per_impulse, tie.surface.rolling_friction),
-                }
-            });
-            self.place(&lane, twist, own_roots);
+                };
+            }
+            if draft.count == 8 || colour == COLOURS {
+                self.close(colour, own_roots);
+            }
             self.impulse_units.push(weight * units.mass * units.speed);
-        });
+        }
         (0..self.drafts.len()).for_each(|colour| self.close(colour, own_roots));
     }
 
+    /// Takes the first colour that neither body has, and the next place in its draft.
     #[inline(always)]
-    fn place(&mut self, lane: &Lane, twist: Option<TwistLane>, roots: &[Root]) {
-        let [a, b] = lane.bodies.map(|body| body as usize);
-        let colour = (self.colours[a] | self.colours[b]).trailing_ones() as usize;
-        if colour == self.drafts.len() {
-            self.drafts.push(Draft { count: 0, lanes: [*lane; 4], twists: None, numbers: [0; 4] });
+    fn colour(&mut self, [a, b]: [u32; 2]) -> (usize, [usize; 2]) {
+        let colour = (self.colours[a as usize] | self.colours[b as usize]).trailing_ones();
+        self.colours[a as usize] |= 1u64.unbounded_shl(colour);
+        self.colours[b as usize] |= 1u64.unbounded_shl(colour);
+        if colour as usize == self.drafts.len() {
+            self.drafts.push(Draft {
+                count: 0,
+                lanes: [[Lane::idle(0); 4]; 2],
+                twists: [None; 2],
+                numbers: [[0; 4]; 2],
+            });
         }
-        let (draft, bit) = (&mut self.drafts[colour], 1u64.unbounded_shl(colour as u32));
-        self.colours[a] |= bit;
-        self.colours[b] |= bit;
-        (draft.lanes[draft.count], draft.numbers[draft.count]) = (*lane, self.impulse_units.len() as u32);
-        if let Some(twist) = twist {
-            draft.twists.get_or_insert_default()[draft.count] = twist;
-        }
-        draft.count += 1;
-        if draft.count == 4 || colour == COLOURS {
-            self.close(colour, roots);
-        }
+        let count = &mut self.drafts[colour as usize].count;
+        let place = std::mem::replace(count, *count + 1);
+        (colour as usize, [place / 4 % 2, place % 4])
     }
 
-    /// Makes a bundle of a colour's draft, which frees that colour for its bodies.
+    /// Makes bundles of a colour's draft, which frees that colour for its bodies.
     #[inline(never)]
     fn close(&mut self, colour: usize, roots: &[Root]) {
-        let draft = &mut self.drafts[colour];
-        if draft.count == 0 {
+        let Draft { count, lanes, twists, numbers } = &mut self.drafts[colour];
+        if *count == 0 {
             return;
         }
-        for lane in std::mem::take(&mut draft.count)..4 {
-            (draft.lanes[lane], draft.numbers[lane]) = (Lane::idle(draft.lanes[0].bodies[0]), u32::MAX);
+        let idle = Lane::idle(lanes[0][0].bodies[0]);
+        lanes.as_flattened_mut()[*count..].fill(idle);
+        numbers.as_flattened_mut()[std::mem::take(count)..].fill(u32::MAX);
+        for lane in lanes.as_flattened() {
+            lane.bodies.iter().for_each(|&body| self.colours[body as usize] &= !1u64.unbounded_shl(colour as u32));
         }
-        for body in draft.lanes.iter().flat_map(|lane| lane.bodies) {
-            self.colours[body as usize] &= !1u64.unbounded_shl(colour as u32);
-        }
-        self.bundles.push(Bundle::new(&draft.lanes, draft.twists.take().as_ref(), |body| roots[body as usize].angular));
-        self.numbers.push(draft.numbers);
+        let made = lanes.iter().zip(&*twists);
+        self.bundles.extend(
+            made.map(|(lanes, twists)| Bundle::new(lanes, twists.as_ref(), |body| roots[body as usize].angular)),
+        );
+        self.numbers.extend_from_slice(numbers);
+        *twists = [None; 2];
     }
 
     /// Applies the ties' guesses.
@@ -210,12 +226,16 @@ impl Lanes {
 
     /// One pass, of the normal impulses alone or of all. Returns the greatest correction to a velocity, in the units.
     pub fn sweep(&mut self, changes: &mut [Change], freedom: Freedom) -> f64 {
-        let bundles = self.bundles.iter_mut();
-        let worst = if freedom == Freedom::Normal {
-            bundles.fold(f32x4::ZERO, |worst, bundle| worst.fast_max(bundle.press(changes)))
-        } else {
-            bundles.fold(f32x4::ZERO, |worst, bundle| worst.fast_max(bundle.relax(changes)))
-        };
+        let mut worst = f32x4::ZERO;
+        for [a, b] in self.bundles.as_chunks_mut().0 {
+            worst = worst.fast_max(if freedom == Freedom::Normal {
+                let (first, second) = (a.press(changes), b.press(changes));
+                a.finish_pressing(changes, first).fast_max(b.finish_pressing(changes, second))
+            } else {
+                let (first, second) = (a.relax(changes), b.relax(changes));
+                a.finish_relaxing(changes, first).fast_max(b.finish_relaxing(changes, second))
+            });
+        }
         worst.to_array().into_iter().fold(0.0, f32::max).into()
     }
 
