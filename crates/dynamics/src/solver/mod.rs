@@ -1,11 +1,14 @@
 //! The contact solver: impulses that keep contacts from closing, with Coulomb friction in a round cone.
 //!
-//! Gauss-Seidel sweeps do most of the work. Where they are slow, as under a tall stack or a great mass ratio, an
-//! interior-point method takes over. A joint would be one more kind of [`Row`].
+//! Gauss-Seidel sweeps do most of the work. Where they are slow, as under a tall stack or a great mass ratio, Newton's
+//! method takes over for a few bodies, and an interior-point method for many. A joint would be one more kind of [`Row`].
 
 mod cone;
+mod dense;
+mod grip;
 mod interior;
 pub mod lanes;
+mod newton;
 mod row;
 mod skyline;
 mod tie;
@@ -21,6 +24,8 @@ pub const FIXED: u32 = u32::MAX;
 
 /// Progress is judged after each run of this many sweeps.
 const RUN: usize = 16;
+/// And at first after this many, since Newton's method costs no more than a run.
+const GLANCE: usize = 2;
 /// The interior-point method costs as much as this many runs, or more.
 const RUNS_WORTH_MAKING: usize = 32;
 
@@ -89,9 +94,23 @@ pub struct Effort {
 /// Improves the impulses in `rows`, which have already been applied to `movers`.
 pub fn solve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, goal: Goal) -> Effort {
     let mut effort = Effort::default();
+    if sweep_until(movers, rows, freedom, goal, GLANCE, &mut effort) {
+        return effort;
+    }
+    let (first, few) = (effort.residual, newton::suits(movers, rows));
+    if sweep_until(movers, rows, freedom, goal, GLANCE, &mut effort) {
+        return effort;
+    }
+    let slow = effort.residual * (effort.residual / first).powi((RUN / GLANCE) as i32) > goal.tolerance;
+    if few && slow && finish_by_newton(movers, rows, freedom, goal, &mut effort) {
+        return effort;
+    }
     let mut last = f64::INFINITY;
     for run in 0..RUNS_WORTH_MAKING {
         if sweep_until(movers, rows, freedom, goal, RUN, &mut effort) {
+            return effort;
+        }
+        if run == 0 && few && finish_by_newton(movers, rows, freedom, goal, &mut effort) {
             return effort;
         }
         let foreseen = effort.residual * (effort.residual / last).powi((RUNS_WORTH_MAKING - run) as i32);
@@ -118,6 +137,12 @@ pub fn relax(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, tolerance
     let mut effort = Effort::default();
     sweep_until(movers, rows, freedom, Goal { tolerance, disagreement: 0.0, work: 0 }, most, &mut effort);
     effort
+}
+
+/// Returns whether the goal was met, which the sweeps have the last word on.
+fn finish_by_newton(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, goal: Goal, effort: &mut Effort) -> bool {
+    effort.work += newton::finish(movers, rows, freedom, goal.tolerance);
+    sweep_until(movers, rows, freedom, goal, GLANCE, effort)
 }
 
 /// Returns whether the goal was met.

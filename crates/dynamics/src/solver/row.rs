@@ -61,7 +61,7 @@ fn basis_around(n: Vec3) -> Mat3 {
 
 /// The nearest point of a disc about the origin.
 #[inline]
-fn into_disc(point: Vector2<f64>, radius: f64) -> Vector2<f64> {
+pub(super) fn into_disc(point: Vector2<f64>, radius: f64) -> Vector2<f64> {
     let squared = point.norm_squared();
     if squared > radius * radius { point * (radius / squared.sqrt()) } else { point }
 }

@@ -1,0 +1,70 @@
+//! Newton's method with an active set, for a few bodies on which sweeps are slow.
+//!
+//! Each contact is open, sticks, or slides one way. A step solves the laws of those states together, linearised, and
+//! goes as far as every impulse stays in its cone; the contact that ends it changes state. Redundant contacts whose
+//! demands disagree pass load among themselves, a little in each sweep. Here they give way slightly, so that one step
+//! passes all the load that it takes for one of them to slide or open.
+
+use nalgebra::Vector6;
+
+use super::dense::Dense;
+use super::grip::Term;
+use super::{Freedom, Mover, Row};
+
+/// The dense matrix costs the cube of this.
+const MOST_MOVERS: usize = 12;
+/// Two or three steps are usual. After this many the states are going round in a circle.
+const MOST_STEPS: usize = 30;
+/// How many times harder than its bodies a contact is to move: at first, and at most. It grows tenfold in each step.
+/// A soft start keeps the states from jumping about, and a harder end would lose the bodies' masses to rounding.
+const STIFFNESS: [f64; 2] = [1e3, 1e9];
+/// Row updates that take as long as one row's share of a step.
+const UPDATES_PER_ROW: usize = 6;
+
+/// Whether the method applies. Only the sweeps know rolling and spinning friction.
+pub(super) fn suits(movers: &[Mover], rows: &[Row]) -> bool {
+    movers.len() <= MOST_MOVERS && !rows.iter().any(Row::has_twist)
+}
+
+/// Replaces the impulses if it finds some that meet `tolerance`, and returns the work spent.
+pub(super) fn finish(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, tolerance: f64) -> usize {
+    let root = |mover: &Mover| Some((mover.inverse_mass.sqrt(), mover.inverse_inertia.cholesky()?.l()));
+    let Some(roots) = movers.iter().map(root).collect::<Option<Vec<_>>>() else { return 0 };
+    let mut terms: Vec<_> = rows.iter().map(|row| Term::new(row, movers, &roots, freedom)).collect();
+    let (mut matrix, mut changes) = (Dense::new(movers.len()), vec![Vector6::zeros(); movers.len()]);
+    let (mut stiffness, step_cost) = (STIFFNESS[0], UPDATES_PER_ROW * rows.len() + movers.len().pow(3));
+    for steps in 1..=MOST_STEPS {
+        matrix.reset();
+        changes.fill(Vector6::zeros());
+        terms.iter_mut().for_each(|term| term.linearise(&mut matrix, &mut changes, freedom, stiffness));
+        if !matrix.solve(&mut changes) {
+            return steps * step_cost;
+        }
+        take_step(&mut terms, &mut changes, freedom, tolerance / 8.0);
+        if terms.iter_mut().fold(true, |met, term| met & (term.follow(&changes, freedom) <= tolerance / 2.0)) {
+            rows.iter_mut().zip(&terms).for_each(|(row, term)| row.replace(movers, 0, term.impulse));
+            return steps * step_cost;
+        }
+        stiffness = (10.0 * stiffness).min(STIFFNESS[1]);
+    }
+    MOST_STEPS * step_cost
+}
+
+/// Goes as far as it may towards these changes in the bodies' velocities, and leaves in them the ones that it made.
+fn take_step(terms: &mut [Term], changes: &mut [Vector6<f64>], freedom: Freedom, noise: f64) {
+    let (mut share, mut blocker) = (1.0, None);
+    for (index, term) in terms.iter_mut().enumerate() {
+        for (most, stops) in [(term.take_aim(changes), None), (term.room(), Some(index))] {
+            if most < share {
+                (share, blocker) = (most, stops);
+            }
+        }
+    }
+    changes.fill(Vector6::zeros());
+    for (index, term) in terms.iter_mut().enumerate() {
+        term.advance(share, blocker == Some(index), changes);
+        if blocker.is_none() {
+            term.release(freedom, noise);
+        }
+    }
+}
