@@ -87,6 +87,16 @@ impl Form {
         !matches!(shape, Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. })
     }
 
+    /// Whether a dynamic body's shape and mass are both the same all round its z axis.
+    #[inline]
+    pub(crate) fn is_lathed(&self) -> bool {
+        let tensor = self.inertia.tensor();
+        matches!(self.shape, Shape::Capsule { .. } | Shape::Cylinder { .. })
+            && self.is_dynamic()
+            && self.centre == Vec3::zeros()
+            && [tensor.m11 - tensor.m22, tensor.m12, tensor.m13, tensor.m23] == [0.0; 4]
+    }
+
     /// Where the shape's own origin is.
     #[inline]
     pub(crate) fn origin(&self, state: &State) -> Vec3 {

@@ -16,6 +16,12 @@ const SLOP: f64 = 1e-4;
 pub(crate) const HOP: f64 = 0.5;
 /// An overlap deeper than this share of the slop is removed.
 pub(crate) const DRIFT: f64 = 0.25;
+/// A gap below this share of the slop is held as it is. Closing it would set redundant points rocking.
+pub(crate) const HOVER: f64 = 1e-2;
+/// A held contact that would drift by less than this share of the slop in a slice is left to the held forces.
+pub(crate) const CREEP: f64 = 1e-3;
+/// Forces found for less than this share of a slice would be mostly rounding.
+pub(crate) const SHORTEST: f64 = 1e-3;
 /// A lasting contact has left its feature when it is this many slops beyond it.
 pub(crate) const OFF_FEATURE: f64 = 10.0;
 /// The fallback lets no pair sink deeper than this many slops: a tenth of the size, and far from tunnelling.

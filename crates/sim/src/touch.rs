@@ -73,11 +73,9 @@ impl<'a> Meeting<'a> {
     #[inline]
     pub(crate) fn stays_off_triangle(&self, ids: [u32; 2], margin: f64, horizon: f64, limits: &[Limits; 2]) -> bool {
         let ground = usize::from(self.forms[0].is_dynamic());
-        let [a, b, c] = match &self.forms[ground].shape {
-            _ if self.forms[ground].motion != Motion::Static || !self.forms[1 - ground].is_dynamic() => return false,
-            Shape::Heightfield(field) => field.triangle(ids[ground]),
-            Shape::Mesh(mesh) => mesh.triangle(ids[ground]),
-            _ => return false,
+        let is_static = self.forms[ground].motion == Motion::Static && self.forms[1 - ground].is_dynamic();
+        let Some([a, b, c]) = triangle_of(&self.forms[ground].shape, ids[ground]).filter(|_| is_static) else {
+            return false;
         };
         let (form, moment, limits, frame) =
             (self.forms[1 - ground], &self.moments[1 - ground], &limits[1 - ground], &self.moments[ground].frame);
@@ -125,6 +123,16 @@ impl<'a> Meeting<'a> {
     #[inline]
     pub(crate) fn parting_speed(&self, hold: &Hold) -> f64 {
         (self.moments[1].velocity_at(hold.point) - self.moments[0].velocity_at(hold.point)).dot(&hold.normal)
+    }
+}
+
+/// The corners of a piece in its shape's frame, if the shape is made of triangles.
+#[inline]
+pub(crate) fn triangle_of(shape: &Shape, piece: u32) -> Option<[Vec3; 3]> {
+    match shape {
+        Shape::Heightfield(field) => Some(field.triangle(piece)),
+        Shape::Mesh(mesh) => Some(mesh.triangle(piece)),
+        _ => None,
     }
 }
 

@@ -8,7 +8,7 @@ mod closed_form;
 mod search;
 
 pub use closed_form::{time_to_close, time_to_meet};
-pub use search::{Found, Search, Toi, time_of_impact, time_to_sink};
+pub use search::{Found, OVERSHOOT, STILL, Search, Toi, time_of_impact, time_to_sink};
 
 use crate::{Frame, Piece, Shape, Vec3};
 

@@ -7,11 +7,11 @@ use crate::{Carrier, Contact, Separation, gap_along, manifold, separation};
 /// Samples before the search gives the caller a turn. An ordinary impact takes about five.
 const SAMPLES: usize = 200;
 /// Steps may overshoot by this many times the depth that counts as an impact; the root is then found backwards.
-const OVERSHOOT: f64 = 10.0;
+pub const OVERSHOOT: f64 = 10.0;
 /// In a lasting contact, a point that has been clear by this share of the slop lands at its own time.
 const LOW_HOP: f64 = 1e-3;
 /// A gap that opens at less than this share of the bodies' speeds is not opening.
-const STILL: f64 = 1e-12;
+pub const STILL: f64 = 1e-12;
 
 /// What to look for.
 #[derive(Clone, Copy, Debug)]

@@ -140,13 +140,18 @@ impl Broad {
         &self.obstacles[self.places[body as usize] as usize]
     }
 
+    /// A point and the normal of a body, if it is a static plane.
+    #[inline]
+    pub(crate) fn static_plane(&self, store: &Store, body: u32) -> Option<(Vec3, Vec3)> {
+        let obstacle = (store.modes[body as usize] == Mode::Static).then(|| self.obstacle(body))?;
+        Some((obstacle.frame.origin, obstacle.normal?))
+    }
+
     /// Whether `other` is a static plane that a body's box stays clear of.
     #[inline]
     fn clears_plane(&self, store: &Store, body: u32, other: u32) -> bool {
-        store.modes[other as usize] == Mode::Static
-            && self.obstacle(other).normal.is_some_and(|normal| {
-                (self.tree.lowest_corner(body, normal) - self.obstacle(other).frame.origin).dot(&normal) > 0.0
-            })
+        self.static_plane(store, other)
+            .is_some_and(|(origin, normal)| (self.tree.lowest_corner(body, normal) - origin).dot(&normal) > 0.0)
     }
 
     fn roomy_bounds(&self, store: &Store, body: u32, length: f64) -> Option<Aabb> {

@@ -9,10 +9,9 @@ use carom_geom::{Vec3, gap_along, separation};
 use super::cluster::Spot;
 use super::{Group, Role, Stop};
 use crate::store::Hold;
+use crate::tolerance::CREEP;
 use crate::{StepError, Violation};
 
-/// A held contact that would drift by less than this share of the slop in a slice is left to the held forces.
-pub(super) const CREEP: f64 = 1e-3;
 /// A first touch slower than this share of the rest speed is not logged as an impact.
 const GENTLE: f64 = 1e-2;
 

@@ -10,14 +10,11 @@ use carom_geom::rotation;
 use carom_geom::toi::Moving;
 
 use super::book::displacement;
-use super::collide::CREEP;
 use super::support::{Bond, Island};
 use super::{Group, Role, Stop, budget};
 use crate::flight::moment_of;
-use crate::tolerance;
+use crate::tolerance::{self, CREEP, HOVER};
 
-/// A gap below this share of the slop is held as it is. Closing it would set redundant points rocking.
-const HOVER: f64 = 1e-2;
 /// The midway contacts are good when new forces move them by less than this, in radians or radii.
 const SETTLED: f64 = 1e-4;
 const SOLVES: usize = 10;

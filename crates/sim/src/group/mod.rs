@@ -7,12 +7,15 @@ mod book;
 mod budget;
 mod cluster;
 mod collide;
+mod forecast;
 mod member;
 mod midway;
 mod predict;
+mod rolling;
 mod separate;
 mod substep;
 mod support;
+mod trail;
 
 use budget::Budget;
 pub(crate) use budget::THRONG;
@@ -146,14 +149,20 @@ impl<'a> Group<'a> {
         Ok(())
     }
 
-    /// Reviews the busy bodies, and predicts for the rest.
+    /// Reviews the busy bodies, but for balls that just roll on, and predicts for the rest.
     fn open(&mut self) -> Result<(), Stop> {
+        for member in (0..self.members.len() as u32).filter(|_| !self.setting.newcomers) {
+            if self.members[member as usize].role == Role::Awake && self.roll_on(member) {
+                let flight = &self.members[member as usize].flight;
+                self.reach_for(member, &flight.sweep(flight.path.end));
+            }
+        }
         for member in 0..self.members.len() as u32 {
             let it = &self.members[member as usize];
             match self.setting.store.modes[it.body as usize] {
                 _ if it.version > 0 => {}
-                Mode::Busy => self.review(&[member])?,
-                Mode::Free => self.schedule_expiry(member),
+                Mode::Busy if it.flight.path.end == 0.0 => self.review(&[member])?,
+                Mode::Busy | Mode::Free => self.schedule_expiry(member),
                 _ => {}
             }
         }

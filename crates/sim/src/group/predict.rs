@@ -3,15 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use arrayvec::ArrayVec;
-use carom_geom::toi::{Couple, Moving, Search, time_of_impact, time_to_close, time_to_meet};
-use carom_geom::{Carrier, Shape, Vec3};
-
-use super::{Group, Member, Pair, Role, budget};
+use super::forecast::{Forecast, forecast};
+use super::{Group, budget};
 use crate::step::parallel;
-
-/// As in the search: a gap that opens at less than this share of the bodies' speeds is not opening.
-const STILL: f64 = 1e-12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Event {
@@ -96,96 +90,4 @@ impl Group<'_> {
             self.queue.push(Reverse(((time + 0.0).to_bits(), Event::Hit(index), pair.version)));
         }
     }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Forecast {
-    time: Option<f64>,
-    samples: usize,
-}
-
-/// A pair's next impact before either path ends.
-fn forecast(pair: &Pair, members: &[Member], now: f64, length: f64) -> Forecast {
-    let [a, b] = pair.members.map(|member| &members[member as usize]);
-    let end = a.flight.path.end.min(b.flight.path.end).min(length);
-    let idle = |it: &Member| it.role != Role::Awake && it.flight.is_still();
-    if end <= now || (idle(a) && idle(b)) {
-        return Forecast::default();
-    }
-    if let Some(delay) = closed_form(pair, [a, b], now) {
-        return Forecast { time: delay.map(|delay| now + delay).filter(|&time| time <= end), samples: 0 };
-    }
-    if bounding_balls_miss(pair, [a, b], now, end - now) {
-        return Forecast::default();
-    }
-    search(pair, [a, b], [now, end])
-}
-
-/// The delay until the impact, if any, for the pairs that have a formula: spheres that fall alike, and a sphere and
-/// a plane that does not turn.
-#[inline]
-fn closed_form(pair: &Pair, [a, b]: [&Member; 2], now: f64) -> Option<Option<f64>> {
-    let (ball, other) = if a.flight.form.round { (&a.flight, &b.flight) } else { (&b.flight, &a.flight) };
-    let steady = ball.form.round && ball.path.wave().is_none() && other.path.wave().is_none();
-    let spheres = other.form.round && ball.path.acceleration == other.path.acceleration && pair.holds.is_empty();
-    let plane = matches!(other.form.shape, Shape::Plane { .. }) && other.path.state.spin == Vec3::zeros();
-    if !steady || !(spheres || plane) {
-        return None;
-    }
-    let ((centre, velocity), (other_centre, other_velocity)) = (ball.centre_at(now), other.centre_at(now));
-    let (offset, relative) = (centre - other_centre, velocity - other_velocity);
-    let still = STILL * (velocity.amax() + other_velocity.amax());
-    if spheres {
-        let distance = ball.form.radius + other.form.radius;
-        let touching = offset.norm_squared() <= (distance + pair.tolerance.touch).powi(2);
-        return Some(if touching {
-            (offset.dot(&relative) <= still * distance).then_some(0.0)
-        } else {
-            time_to_meet(offset, relative, distance)
-        });
-    }
-    if !pair.holds.is_empty() {
-        // The held force was solved for this very parabola.
-        return Some(None);
-    }
-    let (_, normal) = other.form.shape.piece(0, &other.at(now).frame).half_space()?;
-    let (gap, rate) = (offset.dot(&normal) - ball.form.radius, relative.dot(&normal));
-    let resting = gap <= pair.tolerance.touch && rate <= still;
-    Some(if resting { Some(0.0) } else { time_to_close(gap, rate, ball.path.acceleration.dot(&normal)) })
-}
-
-#[inline]
-fn bounding_balls_miss(pair: &Pair, [a, b]: [&Member; 2], now: f64, horizon: f64) -> bool {
-    let (limits_a, limits_b) = (a.flight.limits(), b.flight.limits());
-    let swerve = (limits_b.acceleration - limits_a.acceleration).norm() + limits_a.shake + limits_b.shake;
-    let distance = a.flight.form.radius + b.flight.form.radius + pair.tolerance.slop + swerve * horizon * horizon / 2.0;
-    let ((centre_a, velocity_a), (centre_b, velocity_b)) = (a.flight.centre_at(now), b.flight.centre_at(now));
-    (centre_b - centre_a).norm_squared() > distance * distance
-        && time_to_meet(centre_b - centre_a, velocity_b - velocity_a, distance).is_none_or(|delay| delay > horizon)
-}
-
-fn search(pair: &Pair, [a, b]: [&Member; 2], [now, end]: [f64; 2]) -> Forecast {
-    let mut seams = ArrayVec::<_, 8>::new();
-    seams.extend(b.seams.iter().map(|&normal| (normal, Carrier::A)));
-    seams.extend(a.seams.iter().map(|&normal| (-normal, Carrier::B)));
-    let (flights, tolerance, mut forecast) = ([&a.flight, &b.flight], pair.tolerance, Forecast::default());
-    let mut look = |pieces: [u32; 2]| {
-        let lasting = pair.holds.iter().any(|hold| hold.pieces == pieces);
-        let span = [now, forecast.time.unwrap_or(end)];
-        let search = Search { span, touch: tolerance.touch, slop: tolerance.slop, lasting, seams: &seams };
-        let found = time_of_impact(&Couple { bodies: flights, pieces }, &search);
-        forecast = Forecast { time: found.toi.time().or(forecast.time), samples: forecast.samples + found.samples };
-    };
-    if flights.iter().all(|flight| flight.form.shape.is_convex()) {
-        look([0, 0]);
-    } else {
-        let meeting = crate::touch::Meeting { forms: flights.map(|it| it.form), moments: flights.map(|it| it.at(now)) };
-        let limits = flights.map(Moving::limits);
-        meeting.couples_ahead(tolerance.slop, end - now, &limits, |pieces| {
-            if !meeting.stays_off_triangle(pieces, tolerance.slop, end - now, &limits) {
-                look(pieces);
-            }
-        });
-    }
-    forecast
 }

@@ -6,10 +6,8 @@ use carom_geom::toi::Moving;
 
 use super::support::Island;
 use super::{Group, Role};
-use crate::tolerance;
+use crate::tolerance::{self, SHORTEST};
 
-/// Forces found for less than this share of a slice would be mostly rounding.
-const SHORTEST: f64 = 1e-3;
 /// The most that a body other than a sphere turns in a substep, or that a shake's phase advances, in radians.
 const WIDEST_TURN: f64 = 0.125;
 /// The share of an island's energy that one substep may put in doubt.

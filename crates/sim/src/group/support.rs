@@ -2,7 +2,7 @@
 
 use carom_dynamics::solver::{Mover, Row};
 use carom_dynamics::{Partition, Wrench};
-use carom_geom::toi::{Couple, Moment, Moving};
+use carom_geom::toi::{Couple, Moment, Moving, STILL};
 use carom_geom::{Anchor, Contact, Shape, Vec3};
 
 use super::book::Stance;
@@ -15,7 +15,7 @@ use crate::tolerance;
 
 /// A gap that opens at less than this share of the bodies' speeds lasts. Above the search's own threshold, so that
 /// whatever is let go is seen to open.
-const STILL: f64 = 1e-11;
+const BARELY_OPENING: f64 = 10.0 * STILL;
 /// A contact that parts at more than this share of its rest speed makes its small hop, and lands plastically.
 /// A force held under it would do work.
 const PARTING: f64 = 0.1;
@@ -78,7 +78,7 @@ impl Group<'_> {
         self.cluster.members.iter().for_each(|&member| self.members[member as usize].seams.clear());
         for (index, spot) in self.cluster.spots.iter().enumerate() {
             let (pair, meeting) = (&self.pairs[spot.pair as usize], self.meeting(spot.pair));
-            let still = STILL * (meeting.moments[0].velocity.amax() + meeting.moments[1].velocity.amax());
+            let still = BARELY_OPENING * (meeting.moments[0].velocity.amax() + meeting.moments[1].velocity.amax());
             let creep = self.creep(spot.pair);
             if meeting.parting_speed(&spot.hold) <= (PARTING * spot.rest_speed).max(still).max(creep) {
                 island.spots.push((0, index));
@@ -112,16 +112,18 @@ impl Group<'_> {
         while let Some(&(name, first)) = island.bodies.get(next_body) {
             island.members.clear();
             island.members.extend(island.bodies[next_body..].iter().take_while(|it| it.0 == name).map(|it| it.1));
-            island.bonds.clear();
-            island
-                .bonds
-                .extend(island.spots[next_spot..].iter().take_while(|it| it.0 == name).map(|it| self.bond(it.1)));
-            (next_body, next_spot) = (next_body + island.members.len(), next_spot + island.bonds.len());
-            if island.bonds.is_empty() {
-                self.let_fly(first);
-            } else {
-                result = result.and_then(|()| self.hold_island(island));
-                island.bonds.iter().for_each(|bond| self.pairs[bond.spot.pair as usize].holds.push(bond.spot.hold));
+            let spots = &island.spots[next_spot..];
+            let spots = &spots[..spots.iter().take_while(|it| it.0 == name).count()];
+            (next_body, next_spot) = (next_body + island.members.len(), next_spot + spots.len());
+            match spots {
+                [] => self.let_fly(first),
+                [(_, spot)] if island.members.len() == 1 && self.roll_on_spot(first, *spot) => {}
+                _ => {
+                    island.bonds.clear();
+                    island.bonds.extend(spots.iter().map(|it| self.bond(it.1)));
+                    result = result.and_then(|()| self.hold_island(island));
+                    island.bonds.iter().for_each(|bond| self.pairs[bond.spot.pair as usize].holds.push(bond.spot.hold));
+                }
             }
         }
         for spot in idle.into_iter().map(|index| &self.cluster.spots[index]) {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use carom_geom::toi::time_to_meet;
 
 use super::parallel;
+use super::rollers::Rollers;
 use crate::StepError;
 use crate::broad::{Ball, Broad};
 use crate::group::{Group, Outcome, Setting, THRONG};
@@ -38,13 +39,20 @@ pub(super) struct Grouping {
     groups: Vec<Entry>,
     /// Groups from here on have yet to run.
     pending: usize,
+    pub rollers: Rollers,
 }
 
 impl Grouping {
-    /// Forms a group around each busy body, and each pair that may collide.
+    /// Forms a group around each busy body that does not just roll, and each pair that may collide.
     pub(super) fn begin(&mut self, store: &mut Store, broad: &Broad, length: f64, newcomers: bool) {
         self.reset(store.len());
-        let near = parallel::gather(broad.pairs.len(), parallel::LIGHT, |index, near| {
+        let mut seeds = parallel::gather(store.len(), 16 * parallel::LIGHT, |body, seeds| {
+            if store.modes[body] == Mode::Busy {
+                seeds.push(body as u32);
+            }
+        });
+        self.rollers.plan(store, broad, length, &mut seeds);
+        let near = parallel::gather(broad.pairs.len(), parallel::LIGHT / 4, |index, near| {
             let [a, b] = broad.pairs[index];
             let modes = [store.modes[a as usize], store.modes[b as usize]];
             let ([awake, other], other_mode) =
@@ -56,12 +64,7 @@ impl Grouping {
                 broad.is_near(store, other, reach)
             };
             if is_near && store.modes[awake as usize].is_awake() {
-                near.push(appraise(store, [awake, other], length, newcomers));
-            }
-        });
-        let mut seeds = parallel::gather(store.len(), 16 * parallel::LIGHT, |body, seeds| {
-            if store.modes[body] == Mode::Busy {
-                seeds.push(body as u32);
+                near.push(appraise(store, &self.rollers, [awake, other], length, newcomers));
             }
         });
         for (awake, other, overlapping, live) in near {
@@ -203,16 +206,13 @@ impl Grouping {
     pub(super) fn run_pending(&mut self, setting: &Setting) {
         let Self { first_links, links, members, groups, pending, .. } = self;
         let (groups, bodies) = (&mut groups[*pending..], members.len());
-        let chunk = if bodies < 4 * parallel::HEAVY { bodies } else { groups.len().div_ceil(32) };
-        parallel::chunks(groups, chunk, |_, groups| {
-            let mut group = Group::new(setting);
-            for entry in groups {
-                let bodies = &members[entry.members.clone()];
-                let near =
-                    |&body: &u32| Self::linked(links, first_links[body as usize]).map(move |other| [body, other]);
-                entry.outcome = Some(group.run(bodies, bodies.iter().flat_map(near)));
-            }
-        });
+        let chunk = if bodies < 4 * parallel::HEAVY { bodies } else { groups.len().div_ceil(128) };
+        let run = |group: &mut Group, entry: &mut Entry| {
+            let bodies = &members[entry.members.clone()];
+            let near = |&body: &u32| Self::linked(links, first_links[body as usize]).map(move |other| [body, other]);
+            entry.outcome = Some(group.run(bodies, bodies.iter().flat_map(near)));
+        };
+        parallel::share(groups, chunk, || Group::new(setting), run);
     }
 
     /// An impact may have thrown a body out of its reach, or woken one. Where that brings it near a body of another
@@ -269,23 +269,33 @@ impl Grouping {
 
 /// A near pair; whether it overlaps from being added so; and whether it needs a group.
 #[inline(never)]
-fn appraise(store: &Store, [awake, other]: [u32; 2], length: f64, newcomers: bool) -> (u32, u32, bool, bool) {
+fn appraise(
+    store: &Store,
+    rollers: &Rollers,
+    [awake, other]: [u32; 2],
+    length: f64,
+    newcomers: bool,
+) -> (u32, u32, bool, bool) {
     let pair = [awake.min(other), awake.max(other)];
     let overlapping = newcomers && deepest_touch(store, pair, true).is_some();
-    (awake, other, overlapping, overlapping || may_collide(store, pair, length))
+    (awake, other, overlapping, overlapping || may_collide(store, rollers, pair, length))
 }
 
-/// False only for two free bodies whose bounding balls are sure to miss.
+/// False only for a rolling ball and its plane, and for free or rolling bodies whose bounding balls are sure to miss.
 #[inline]
-fn may_collide(store: &Store, pair: [u32; 2], length: f64) -> bool {
+fn may_collide(store: &Store, rollers: &Rollers, pair: [u32; 2], length: f64) -> bool {
     let [a, b] = pair.map(|body| body as usize);
-    let (form_a, form_b) = (&store.forms[a], &store.forms[b]);
-    if (store.modes[a], store.modes[b]) != (Mode::Free, Mode::Free) {
-        return true;
-    }
-    let (a, b) = (&store.states[a], &store.states[b]);
-    let (offset, distance) =
-        (b.centre - a.centre, form_a.radius + form_b.radius + tolerance::margin(form_a, a.centre.amax()));
+    let swerve = match (store.modes[a], store.modes[b], pair.map(|body| rollers.of(body))) {
+        (Mode::Free, Mode::Free, _) => 0.0,
+        (_, _, [Some(a), Some(b)]) => a.swerve + b.swerve,
+        (Mode::Free, _, [_, Some(roll)]) | (_, Mode::Free, [Some(roll), _]) => roll.swerve + store.gravity.norm(),
+        (Mode::Asleep, _, [_, Some(roll)]) | (_, Mode::Asleep, [Some(roll), _]) => roll.swerve,
+        (_, _, [Some(roll), _] | [_, Some(roll)]) => return !pair.contains(&roll.plane),
+        _ => return true,
+    };
+    let (form_a, form_b, a, b) = (&store.forms[a], &store.forms[b], &store.states[a], &store.states[b]);
+    let room = tolerance::margin(form_a, a.centre.amax()) + swerve * length * length / 2.0;
+    let (offset, distance) = (b.centre - a.centre, form_a.radius + form_b.radius + room);
     offset.norm_squared() <= distance * distance
         || time_to_meet(offset, b.velocity - a.velocity, distance).is_some_and(|time| time <= length)
 }

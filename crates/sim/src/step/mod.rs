@@ -3,6 +3,7 @@
 mod grouping;
 pub(crate) mod parallel;
 mod reach;
+mod rollers;
 
 use carom_dynamics::{Path, Wrench};
 use carom_geom::Vec3;
@@ -94,7 +95,7 @@ impl World {
         let supplied = parallel::chunks(&mut store.states, parallel::LIGHT / 8, |first, states| {
             let mut supplied = Wrench::default();
             for (body, state) in (first..).zip(states) {
-                if store.modes[body].is_awake() && !grouping.is_in_group(body) {
+                if store.modes[body] == Mode::Free && !grouping.is_in_group(body) {
                     let inertia = &store.forms[body].inertia;
                     if falling {
                         let weight = Wrench { linear: store.gravity * inertia.mass(), ..Wrench::default() };
@@ -106,6 +107,7 @@ impl World {
             supplied
         });
         supplied.into_iter().for_each(|supplied| self.tally.supplied += supplied);
+        grouping.rollers.commit(store, &mut self.tally, |body| !grouping.is_in_group(body));
     }
 
     fn commit(&mut self) {

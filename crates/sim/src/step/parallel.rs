@@ -1,6 +1,8 @@
 //! Work in chunks whose size does not depend on the number of threads, so that no result does either.
 //! A single chunk never touches the thread pool.
 
+use std::sync::Mutex;
+
 use rayon::prelude::*;
 
 /// Items in a chunk, for items that take some nanoseconds, a microsecond, and several.
@@ -42,6 +44,43 @@ pub(crate) fn zip_chunks<A: Send, B: Send, R: Send>(
 ) -> Vec<R> {
     let mut pairs: Vec<_> = first.chunks_mut(chunk).zip(second.chunks_mut(chunk)).collect();
     chunks(&mut pairs, 1, |number, pair| visit(number * chunk, pair[0].0, pair[0].1))
+}
+
+/// [`map`], into a list whose room is reused.
+pub(crate) fn map_into<T: Send>(
+    list: &mut Vec<T>,
+    count: usize,
+    chunk: usize,
+    make: impl Fn(usize) -> T + Sync + Send,
+) {
+    if count <= chunk {
+        list.clear();
+        list.extend((0..count).map(make));
+    } else {
+        (0..count).into_par_iter().with_min_len(chunk / 2).map(make).collect_into_vec(list);
+    }
+}
+
+/// Visits items of very unequal cost. Each thread takes the next chunk when it is free, and keeps one `scratch`, on
+/// which no result may depend.
+pub(crate) fn share<T: Send, S>(
+    items: &mut [T],
+    chunk: usize,
+    scratch: impl Fn() -> S + Sync,
+    visit: impl Fn(&mut S, &mut T) + Sync,
+) {
+    let count = items.len().div_ceil(chunk);
+    let waiting = Mutex::new(items.chunks_mut(chunk));
+    let work = || {
+        let mut scratch = scratch();
+        while let Some(items) = waiting.lock().ok().and_then(|mut waiting| waiting.next()) {
+            items.iter_mut().for_each(|item| visit(&mut scratch, item));
+        }
+    };
+    if count <= 1 {
+        return work();
+    }
+    (0..rayon::current_num_threads().min(count)).into_par_iter().with_max_len(1).for_each(|_| work());
 }
 
 /// What `visit` returns for each chunk, in order. It is given the index of the chunk's first item.
