@@ -205,3 +205,26 @@ fn a_bullet_that_crosses_many_cells_in_a_step_hits_its_mark() {
     assert!(is_swarm(&run.world) && run.impacts.len() == 4);
     close(run.impacts[0].time, 300.0 / 20_000.0, 1e-15);
 }
+
+/// An old swarm's clock is large beside the step, and cannot tell such an instant from the step's end.
+#[test]
+fn an_impact_just_before_the_end_of_a_step_is_seen_whole() {
+    let striker = |side: f64, radius: f64| ball(radius, v(16.0 * side, 0.0, 0.0)).velocity([-side / 64.0, 0.0, 0.0]);
+    let row = [striker(-1.0, 0.5 + f64::EPSILON), ball(0.5, Vec3::zeros()), striker(1.0, 0.5 - 1e-9)];
+    let bystanders = lattice(4, 2.0).map(|at| ball(0.5, at + Vec3::repeat(10.0)));
+    let run = in_space(0.5, 0.0).dt(1.0).with(row.into_iter().chain(bystanders)).after(959.0);
+    assert!(is_swarm(&run.world));
+    assert!(!is_swarm(&run.after(1.0).world));
+}
+
+#[test]
+fn a_cloud_that_draws_together_misses_nothing() {
+    let random = &mut Random::new(4);
+    let balls = lattice(8, 12.0).map(|at| ball(0.5, at).velocity(Vec3::repeat(48.0) - at + random.gaussian_vector()));
+    let mut world = in_space(1.0, 0.0).with(balls).world;
+    for _ in 0..90 {
+        world.step().unwrap();
+        assert!(world.overlaps().is_empty());
+    }
+    assert!(is_swarm(&world) && world.impact_count() > 1000);
+}

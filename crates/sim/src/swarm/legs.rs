@@ -3,12 +3,15 @@
 use carom_dynamics::{Inertia, Path, State, Wrench};
 use carom_geom::Vec3;
 
+use super::prefetch::{prefetch, prefetch_state};
 use super::queue::Event;
 use crate::ledger::{Tally, impulse_along};
 use crate::step::parallel;
 use crate::store::{Mode, Store};
 
 const NONE: u32 = u32::MAX;
+/// Legs by which fetching runs ahead of writing them back.
+const AHEAD: usize = 8;
 
 #[derive(Clone, Debug)]
 struct Leg {
@@ -35,6 +38,11 @@ impl Legs {
     #[inline]
     fn leg(&self, body: u32) -> Option<&Leg> {
         self.legs.get(self.places[body as usize] as usize)
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, body: usize) {
+        prefetch(self.places.get(body));
     }
 
     /// When a body's present leg began, and its state then.
@@ -102,11 +110,16 @@ impl Legs {
             supplied
         });
         parts.into_iter().for_each(|supplied| tally.supplied += supplied);
-        for leg in self.legs.drain(..) {
+        for (index, leg) in self.legs.iter().enumerate() {
+            if let Some(later) = self.legs.get(index + AHEAD) {
+                prefetch_state(&states[later.body as usize]);
+                prefetch(forms.get(later.body as usize));
+            }
             let body = leg.body as usize;
             (states[body], crowded[body], self.places[body]) = (leg.state, 0, NONE);
             fly(&mut states[body], &forms[body].inertia, gravity, dt - leg.start, &mut tally.supplied);
         }
+        self.legs.clear();
         self.impacts = 0;
     }
 }

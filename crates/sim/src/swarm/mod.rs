@@ -5,8 +5,10 @@
 //! The world is not touched until the step is done. Anything but a lone, rebounding impact leaves it to the groups.
 
 mod admission;
+mod agenda;
 mod grid;
 mod legs;
+mod prefetch;
 mod queue;
 mod scan;
 mod strike;
@@ -14,20 +16,23 @@ mod wall;
 
 pub(crate) use admission::Backoff;
 use admission::{Bounds, Census};
+use agenda::Agenda;
 use carom_dynamics::impact::Collision;
 use grid::Grid;
 use legs::Legs;
+use prefetch::Need;
 use queue::Queue;
 use scan::{Plan, Scout};
 use wall::Wall;
 
 use crate::journal::Journal;
-use crate::step::parallel;
 use crate::store::{Mode, Store};
 use crate::{StepError, World};
 
 /// A swarm is built anew after this many steps, before rounding can carry a body far from its track.
-const LIFETIME: u32 = 1024;
+const LIFETIME: u16 = 1024;
+/// Steps between looks at whether its cells still suit it.
+const INSPECTION: u16 = 8;
 /// A step may have this many impacts, and so many more for each body. The groups can tell why there are more.
 const IMPACTS: usize = 10_000;
 const IMPACTS_PER_BODY: usize = 64;
@@ -39,30 +44,34 @@ enum Stop {
     Failed(Box<StepError>),
 }
 
-/// What is kept from step to step. Its times count from when it was built.
+/// What is kept from step to step.
 #[derive(Clone, Debug)]
 pub(crate) struct Swarm {
+    field: Field,
+    agenda: Agenda,
+}
+
+/// Where everything is. The grid's times count from when the swarm was built, and the legs' from the step's start.
+#[derive(Clone, Debug)]
+struct Field {
     bounds: Bounds,
     walls: Vec<Wall>,
     grid: Grid,
-    /// In steps.
-    age: u32,
-    plans: Vec<Plan>,
-    /// The earlier time of each plan, kept apart because every step reads them all.
-    due: Vec<f64>,
     legs: Legs,
-    queue: Queue,
+    /// In steps.
+    age: u16,
 }
 
-/// One step of a swarm. Its times count from the start of the step.
+/// One step of a swarm.
 struct Attempt<'a> {
-    swarm: &'a mut Swarm,
+    field: &'a mut Field,
+    agenda: &'a mut Agenda,
     store: &'a Store,
+    queue: Queue,
     journal: Journal,
     collision: Collision<'a>,
     checks: bool,
     tracing: bool,
-    newcomers: bool,
 }
 
 impl World {
@@ -84,17 +93,18 @@ impl World {
     }
 
     fn advance_swarm(&mut self, mut swarm: Box<Swarm>) -> Result<(), Stop> {
-        let Self { checks, tracing, newcomers, .. } = *self;
-        let journal = Journal { impacts: std::mem::take(&mut self.impacts), ..Journal::default() };
-        let (store, collision) = (&self.store, Collision::default());
-        let journal = Attempt { swarm: &mut swarm, store, journal, collision, checks, tracing, newcomers }.run()?;
+        let (Swarm { field, agenda }, store) = (&mut *swarm, &self.store);
+        let (checks, tracing) = (self.checks || cfg!(debug_assertions), self.tracing);
+        let (queue, journal, collision) = Default::default();
+        let journal =
+            Attempt { field, agenda, store, queue, journal, collision, checks, tracing }.run(self.newcomers)?;
         self.tally += journal.tally;
         (self.impacts, self.waypoints, self.newcomers) = (journal.impacts, journal.waypoints, false);
 
-        swarm.legs.finish(&mut self.store, &mut self.tally);
-        swarm.age += 1;
+        field.legs.finish(&mut self.store, &mut self.tally);
+        let lasts = field.grow_older(&self.store);
         self.workspace.forget_bodies();
-        self.workspace.swarm = (swarm.bounds.outlast_step(&self.store) && swarm.age < LIFETIME).then_some(swarm);
+        self.workspace.swarm = lasts.then_some(swarm);
         Ok(())
     }
 }
@@ -103,32 +113,42 @@ impl Swarm {
     /// `None` unless the bodies are a swarm.
     fn new(store: &Store) -> Option<Self> {
         let Census { bounds, walls } = Census::take(store)?;
-        let due = store.modes.iter().map(|&mode| if mode == Mode::Free { 0.0 } else { f64::INFINITY }).collect();
-        let (grid, plans) = (Grid::new(store, &bounds), vec![Plan::until(0.0); store.len()]);
-        Some(Self { bounds, walls, grid, age: 0, plans, due, legs: Legs::new(store.len()), queue: Queue::new() })
+        let field = Field { bounds, walls, grid: Grid::new(store, &bounds), legs: Legs::new(store.len()), age: 0 };
+        Some(Self { field, agenda: Agenda::new(store) })
+    }
+}
+
+impl Field {
+    /// Counts a step, and returns whether the field is fit for another.
+    fn grow_older(&mut self, store: &Store) -> bool {
+        self.age += 1;
+        let congested = self.age.is_multiple_of(INSPECTION) && self.grid.is_congested();
+        self.bounds.outlast_step(store) && self.age < LIFETIME && !congested
     }
 
-    /// When the step at hand starts and ends.
+    /// When the step at hand starts and ends, in the grid's time.
     #[inline]
     fn span(&self, store: &Store) -> [f64; 2] {
         [self.age, self.age + 1].map(|steps| f64::from(steps) * store.clock.dt)
     }
-
-    #[inline]
-    fn adopt(&mut self, body: u32, plan: Plan) {
-        (self.plans[body as usize], self.due[body as usize]) = (plan, plan.first.min(plan.until));
-    }
 }
 
 impl Attempt<'_> {
-    fn run(mut self) -> Result<Journal, Stop> {
-        self.open()?;
-        let most = IMPACTS + IMPACTS_PER_BODY * self.store.len();
-        while let Some(event) = self.swarm.queue.pop() {
+    /// `newcomers` may have been added touching or overlapping, and a swarm with any is new, so all are due.
+    fn run(mut self, newcomers: bool) -> Result<Journal, Stop> {
+        let (span, most) = (self.field.span(self.store), IMPACTS + IMPACTS_PER_BODY * self.store.len());
+        self.agenda.call_up(&mut self.field.grid, self.field.age, span);
+        let scout = Scout { alone: newcomers, ..Scout::new(self.field, self.store, 0.0) };
+        self.queue = Queue::new(self.agenda.look_ahead(&scout)?);
+        self.journal.impacts.reserve(self.queue.len());
+        while let Some(event) = self.queue.pop() {
+            self.field.prefetch(self.store, |places| {
+                self.queue.upcoming(places).map(|it| Need { bodies: it.bodies, scans: true })
+            });
             match event.bodies {
-                _ if self.swarm.legs.outdate(&event) => {}
+                _ if self.field.legs.outdate(&event) => {}
                 [a, b] if a == b => self.renew(a, event.time, None)?,
-                _ if self.swarm.legs.impacts() as usize >= most => return Err(Stop::Hard),
+                _ if self.field.legs.impacts() as usize >= most => return Err(Stop::Hard),
                 [a, b] => {
                     self.strike([a, b], event.time)?;
                     self.renew(a, event.time, Some(b))?;
@@ -139,45 +159,17 @@ impl Attempt<'_> {
         Ok(self.journal)
     }
 
-    /// Queues the events of the bodies that are due in this step.
-    fn open(&mut self) -> Result<(), Stop> {
-        let ([start, end], swarm) = (self.swarm.span(self.store), &mut *self.swarm);
-        let mut due = Vec::new();
-        for (body, _) in (0u32..).zip(&swarm.due).filter(|(_, due)| **due < end) {
-            let plan = swarm.plans[body as usize];
-            due.push(if plan.until < end {
-                (body, None, Plan::until(swarm.grid.file(body, start)))
-            } else {
-                (body, Some(plan.partner), Plan::until(plan.until))
-            });
-        }
-        let (swarm, store, newcomers) = (&*self.swarm, self.store, self.newcomers);
-        let events = parallel::chunks(&mut due, parallel::LIGHT / 4, |_, due| {
-            let (scout, mut events) = (Scout { alone: newcomers, ..Scout::new(swarm, store, 0.0) }, Vec::new());
-            for (body, partner, plan) in due {
-                match *partner {
-                    Some(partner) => scout.consider(*body, partner, plan, &mut events)?,
-                    None => scout.scan(*body, plan, &mut events)?,
-                }
-            }
-            Ok(events)
-        });
-        due.into_iter().for_each(|(body, _, plan)| self.swarm.adopt(body, plan));
-        events.into_iter().try_for_each(|events| events.map(|events| self.swarm.queue.extend(events)))
-    }
-
     /// Plans anew for a body that has just hit `struck`, or else is about to leave its cell.
     fn renew(&mut self, body: u32, now: f64, struck: Option<u32>) -> Result<(), Stop> {
         if self.store.modes[body as usize] != Mode::Free {
             return Ok(());
         }
-        let time = self.swarm.span(self.store)[0] + now;
-        let (mut plan, mut queue) =
-            (Plan::until(self.swarm.grid.file(body, time)), std::mem::take(&mut self.swarm.queue));
-        let scout = Scout { alone: struck.is_some(), struck, ..Scout::new(self.swarm, self.store, now) };
-        scout.scan(body, &mut plan, &mut queue)?;
-        self.swarm.queue = queue;
-        self.swarm.adopt(body, plan);
+        let (cell, until) = self.field.grid.best_cell(body, self.field.span(self.store)[0] + now);
+        self.field.grid.refile(body, cell);
+        let mut plan = Plan::until(until);
+        let scout = Scout { alone: struck.is_some(), struck, ..Scout::new(self.field, self.store, now) };
+        scout.scan(body, &mut plan, &mut self.queue)?;
+        self.agenda.set(body, plan);
         Ok(())
     }
 }

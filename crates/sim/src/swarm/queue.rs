@@ -3,7 +3,42 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-pub(super) type Queue = BinaryHeap<Event>;
+/// Most events are known from the start, and sorting those costs less than a heap of them would.
+#[derive(Default)]
+pub(super) struct Queue {
+    /// The earliest last.
+    known: Vec<Event>,
+    added: BinaryHeap<Event>,
+}
+
+impl Queue {
+    pub(super) fn new(mut known: Vec<Event>) -> Self {
+        known.sort_unstable();
+        Self { known, added: BinaryHeap::new() }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.known.len() + self.added.len()
+    }
+
+    /// One of the events that were known from the start, counted from the next of them as one.
+    #[inline]
+    pub(super) fn upcoming(&self, places: usize) -> Option<&Event> {
+        self.known.get(self.known.len().wrapping_sub(places))
+    }
+
+    #[inline]
+    pub(super) fn pop(&mut self) -> Option<Event> {
+        if self.known.last() > self.added.peek() { self.known.pop() } else { self.added.pop() }
+    }
+}
+
+impl Extend<Event> for Queue {
+    #[inline]
+    fn extend<T: IntoIterator<Item = Event>>(&mut self, events: T) {
+        events.into_iter().for_each(|event| self.added.push(event));
+    }
+}
 
 /// Two bodies hit each other. If they are the same, it is about to leave its cell.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +58,7 @@ impl Event {
     }
 }
 
+/// The earlier event is the greater.
 impl Ord for Event {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {

@@ -6,14 +6,14 @@ use carom_geom::toi::{time_to_close, time_to_meet};
 
 use super::grid::Approach;
 use super::queue::Event;
-use super::{Stop, Swarm};
+use super::{Field, Stop};
 use crate::store::Store;
 use crate::tolerance::Tolerance;
 
 /// As in the groups: a gap that opens at less than this share of the bodies' speeds is not opening.
 pub(super) const STILL: f64 = 1e-12;
 
-/// Lower bounds on a body's next events, in the swarm's time.
+/// Lower bounds on a body's next events, in the grid's time.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Plan {
     /// When it may meet `partner`.
@@ -39,11 +39,11 @@ impl Plan {
 
 /// Looks ahead from one instant.
 pub(super) struct Scout<'a> {
-    pub swarm: &'a Swarm,
+    pub field: &'a Field,
     pub store: &'a Store,
     /// In the step's time.
     pub now: f64,
-    /// Of the step, in the swarm's time.
+    /// Of the step, in the grid's time.
     pub span: [f64; 2],
     /// The body must touch nothing now but what it has `struck`.
     pub alone: bool,
@@ -52,8 +52,8 @@ pub(super) struct Scout<'a> {
 
 impl<'a> Scout<'a> {
     #[inline]
-    pub(super) fn new(swarm: &'a Swarm, store: &'a Store, now: f64) -> Self {
-        Self { swarm, store, now, span: swarm.span(store), alone: false, struck: None }
+    pub(super) fn new(field: &'a Field, store: &'a Store, now: f64) -> Self {
+        Self { field, store, now, span: field.span(store), alone: false, struck: None }
     }
 
     /// Looks at everything around a body. The plan comes with the time at which the body leaves its cell.
@@ -63,7 +63,7 @@ impl<'a> Scout<'a> {
         if plan.until < end {
             events.extend([self.event(plan.until - start, body, body)]);
         }
-        self.swarm.grid.on_course(body, start + self.now, |other| self.consider(body, other, plan, events))?;
+        self.field.grid.on_course(body, start + self.now, |other| self.consider(body, other, plan, events))?;
         self.scan_walls(body, plan, events)
     }
 
@@ -76,14 +76,15 @@ impl<'a> Scout<'a> {
         plan: &mut Plan,
         events: &mut impl Extend<Event>,
     ) -> Result<(), Stop> {
-        let ([start, end], tracks) = (self.span, &self.swarm.grid.tracks);
+        let ([start, end], tracks) = (self.span, &self.field.grid.tracks);
         let approach = Approach::new(&tracks[body as usize], &tracks[other as usize], start + self.now);
         if !approach.meets() {
             return Ok(());
         }
-        let time = start + self.now + approach.delay();
-        if time >= end {
-            plan.note(time, other);
+        // The step's own time decides, since the grid's could round an instant just before the end up to it.
+        let time = self.now + approach.delay();
+        if time >= self.store.clock.dt {
+            plan.note(end.max(start + time), other);
             return Ok(());
         }
         if self.struck != Some(other) {
@@ -104,19 +105,19 @@ impl<'a> Scout<'a> {
     /// Whether two spheres part so clearly that neither rounding nor any speed that they gain makes them seem still.
     #[inline]
     fn part_for_good(&self, approach: &Approach) -> bool {
-        let bounds = &self.swarm.bounds;
+        let bounds = &self.field.bounds;
         let clear = -approach.closing - 100.0 * STILL * bounds.speed * bounds.diameter;
         clear > 0.0 && clear * clear > bounds.padding * bounds.padding * approach.speed_squared
     }
 
     #[inline]
     fn event(&self, time: f64, a: u32, b: u32) -> Event {
-        Event { time, bodies: [a.min(b), a.max(b)], foreseen: self.swarm.legs.impacts() }
+        Event { time, bodies: [a.min(b), a.max(b)], foreseen: self.field.legs.impacts() }
     }
 
     #[cold]
     fn are_together(&self, pair: [u32; 2]) -> bool {
-        let [a, b] = pair.map(|body| self.swarm.legs.centre_at(self.store, body, self.now).0);
+        let [a, b] = pair.map(|body| self.field.legs.centre_at(self.store, body, self.now).0);
         let forms = pair.map(|body| &*self.store.forms[body as usize]);
         let together = Tolerance::of(forms[0], forms[1], a.amax().max(b.amax())).together;
         (b - a).norm() - (forms[0].radius + forms[1].radius) <= together
@@ -125,7 +126,7 @@ impl<'a> Scout<'a> {
     /// Reckoned from the start of the later leg, so that it has the same bits whenever it is asked for.
     #[inline]
     fn time_of_impact(&self, [a, b]: [u32; 2]) -> Option<f64> {
-        let (legs, store) = (&self.swarm.legs, self.store);
+        let (legs, store) = (&self.field.legs, self.store);
         let (start, forms) =
             (legs.of(store, a).0.max(legs.of(store, b).0), [a, b].map(|it| &*store.forms[it as usize]));
         let (a, b) = (legs.centre_at(store, a, start), legs.centre_at(store, b, start));
@@ -140,7 +141,7 @@ impl<'a> Scout<'a> {
 
     #[inline]
     fn scan_walls(&self, body: u32, plan: &mut Plan, events: &mut impl Extend<Event>) -> Result<(), Stop> {
-        let (Swarm { grid, legs, walls, .. }, store, [start, end]) = (self.swarm, self.store, self.span);
+        let (Field { grid, legs, walls, .. }, store, [start, end]) = (self.field, self.store, self.span);
         let ((centre, velocity), radius) = (grid.centre_at(body, start + self.now), grid.tracks[body as usize].radius);
         for wall in walls.iter().filter(|wall| wall.is_near(centre, radius, grid.leeway())) {
             // The wall lies wholly behind the plane that faces the sphere now.
@@ -148,7 +149,7 @@ impl<'a> Scout<'a> {
             let closes = || time_to_close(gap, velocity.dot(&normal), store.gravity.dot(&normal));
             let Some(delay) = (gap <= 0.0).then_some(0.0).or_else(closes) else { continue };
             plan.until = plan.until.min(end.max(start + self.now + delay));
-            if start + self.now + delay >= end {
+            if self.now + delay >= store.clock.dt {
                 continue;
             }
             let stranger = self.alone && self.struck != Some(wall.body);

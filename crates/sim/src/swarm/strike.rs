@@ -55,7 +55,7 @@ impl Attempt<'_> {
         parties.clear();
         for (side, body) in bodies.into_iter().enumerate() {
             let ((start, &(mut state)), inertia) =
-                (self.swarm.legs.of(store, body), &store.forms[body as usize].inertia);
+                (self.field.legs.of(store, body), &store.forms[body as usize].inertia);
             if store.modes[body as usize] == Mode::Free {
                 fly(&mut state, inertia, store.gravity, now - start, &mut self.journal.tally.supplied);
                 slots[side] = parties.len() as u32;
@@ -71,7 +71,7 @@ impl Attempt<'_> {
     fn contact(&self, bodies: [u32; 2], slots: [u32; 2], centres: [Vec3; 2]) -> (Vec3, Vec3, f64) {
         let ball = usize::from(slots[1] != FIXED);
         let [other_radius, radius] = [1 - ball, ball].map(|side| self.store.forms[bodies[side] as usize].radius);
-        let walls = if slots[1 - ball] == FIXED { &self.swarm.walls[..] } else { &[] };
+        let walls = if slots[1 - ball] == FIXED { &self.field.walls[..] } else { &[] };
         let (inward, gap) = match walls.iter().find(|wall| wall.body == bodies[1 - ball]) {
             Some(wall) => wall.facing(self.store, centres[ball], radius),
             None => {
@@ -92,20 +92,20 @@ impl Attempt<'_> {
 
     #[inline]
     fn send_off(&mut self, bodies: [u32; 2], slots: [u32; 2], now: f64) -> Result<(), Stop> {
-        let (swarm, store) = (&mut *self.swarm, self.store);
-        swarm.legs.count_impact();
+        let (field, store) = (&mut *self.field, self.store);
+        field.legs.count_impact();
         for (body, slot) in bodies.into_iter().zip(slots) {
             let Some(party) = self.collision.parties.get(slot as usize) else { continue };
-            if !swarm.bounds.admit(&party.state, party.inertia) {
+            if !field.bounds.admit(&party.state, party.inertia) {
                 return Err(Stop::Hard);
             }
             if self.tracing {
-                let (form, (start, &(mut before))) = (&store.forms[body as usize], swarm.legs.of(store, body));
+                let (form, (start, &(mut before))) = (&store.forms[body as usize], field.legs.of(store, body));
                 fly(&mut before, party.inertia, store.gravity, now - start, &mut Default::default());
                 self.journal.trace(store.clock.time() + now, body, form, [&before, &party.state]);
             }
-            swarm.legs.begin(body, now, party.state);
-            swarm.grid.launch(body, swarm.span(store)[0] + now, &party.state);
+            field.legs.begin(body, now, party.state);
+            field.grid.launch(body, field.span(store)[0] + now, &party.state);
         }
         Ok(())
     }

@@ -3,9 +3,16 @@
 //! A cell is wider than a sphere, and half the difference is a *margin* by which a centre may lie outside its cell.
 //! Cells are numbered row by row and wrap around one table, so space has no edge.
 
+mod around;
+mod track;
+
+use around::AROUND;
+pub(super) use around::ones;
 use carom_dynamics::State;
 use carom_geom::toi::time_to_close;
 use carom_geom::{Aabb, Vec3};
+pub(super) use track::Approach;
+use track::Track;
 
 use super::admission::Bounds;
 use crate::store::{Mode, Store};
@@ -15,68 +22,30 @@ const NONE: u32 = u32::MAX;
 const NARROWEST: f64 = 1.1;
 const WIDEST: f64 = 4.37;
 /// Spheres to a cell. More, and scans take longer; fewer, and they come more often.
-const OCCUPANCY: f64 = 0.4;
+const OCCUPANCY: f64 = 0.22;
 const CELLS_PER_BODY: usize = 8;
+/// Cells have become too wide when their sharing has grown by this factor, and by one more.
+const CONGESTION: f64 = 3.0;
+/// Bodies that are asked about that.
+const SAMPLE: usize = 128;
 /// A body is filed where it will be once it has gone this share of the margin, so that it stays for longer.
 const LEAD: f64 = 0.9;
 /// In cells. Adding it makes every coordinate positive, so that truncation rounds down.
 const BIAS: f64 = (1u64 << 30) as f64;
-/// Room for the heads of 27 cells, and for as many near bodies at a time.
-const BATCH: usize = 32;
 
-/// A padded sphere's straight line in the frame that falls freely from time zero. It fills one cache line.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(64))]
-pub(super) struct Track {
-    origin: Vec3,
-    velocity: Vec3,
-    pub radius: f64,
-    cell: u32,
-    /// In the same cell.
-    next: u32,
-}
-
-/// The quadratic whose first root is when two padded spheres meet.
-pub(super) struct Approach {
-    /// The squared distance, less that at which they touch.
-    pub excess: f64,
-    /// The distance times the speed at which it shrinks.
-    pub closing: f64,
-    pub speed_squared: f64,
-}
-
-impl Approach {
-    #[inline(always)]
-    pub(super) fn new(a: &Track, b: &Track, time: f64) -> Self {
-        let velocity = a.velocity - b.velocity;
-        let offset = b.origin - a.origin - velocity * time;
-        let excess = offset.norm_squared() - (a.radius + b.radius).powi(2);
-        Self { excess, closing: offset.dot(&velocity), speed_squared: velocity.norm_squared() }
-    }
-
-    /// Whether they overlap or are going to.
-    #[inline(always)]
-    pub(super) fn meets(&self) -> bool {
-        self.closing.max(0.0).powi(2) >= self.speed_squared * self.excess
-    }
-
-    /// Until they meet, given that they do. Infinite if they keep their distance.
-    #[inline]
-    pub(super) fn delay(&self) -> f64 {
-        let discriminant = self.closing * self.closing - self.speed_squared * self.excess;
-        if self.excess > 0.0 { self.excess / (self.closing.abs() + discriminant.sqrt()) } else { 0.0 }
-    }
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Grid {
     pub tracks: Vec<Track>,
     /// The first body of each cell. Its length is a power of two.
     heads: Vec<u32>,
     /// From a cell's number to the next along each axis.
     strides: [usize; 3],
+    /// And to each of the cells around it.
+    offsets: [usize; AROUND],
     edge: f64,
     margin: f64,
+    /// [`Self::sharing`] at time zero.
+    first_sharing: f64,
     gravity: Vec3,
 }
 
@@ -84,8 +53,7 @@ impl Grid {
     /// Files the spheres at time zero, in cells of a size that suits how closely they crowd.
     pub(super) fn new(store: &Store, bounds: &Bounds) -> Self {
         let spheres = || (0..store.len() as u32).filter(|&body| store.modes[body as usize] == Mode::Free);
-        let (tracks, gravity) = (vec![Track::default(); store.len()], store.gravity);
-        let mut grid = Self { tracks, heads: Vec::new(), strides: [0; 3], edge: 0.0, margin: 0.0, gravity };
+        let mut grid = Self { tracks: vec![Track::default(); store.len()], gravity: store.gravity, ..Self::default() };
         for body in spheres() {
             grid.tracks[body as usize].radius = store.forms[body as usize].radius + bounds.padding;
             grid.launch(body, 0.0, &store.states[body as usize]);
@@ -104,7 +72,20 @@ impl Grid {
             let (centre, velocity) = grid.centre_at(body, 0.0);
             grid.link(body, grid.number(grid.coordinates_ahead(centre, velocity)));
         }
-        grid
+        Self { first_sharing: grid.sharing(), ..grid }
+    }
+
+    /// Whether the spheres have drawn so close together that smaller cells would pay for a new grid.
+    pub(super) fn is_congested(&self) -> bool {
+        self.sharing() > CONGESTION * self.first_sharing + 1.0
+    }
+
+    /// The mean number of bodies that follow one in its cell, over a sample.
+    fn sharing(&self) -> f64 {
+        let sample = self.tracks.iter().step_by(self.tracks.len().div_ceil(SAMPLE)).filter(|track| track.radius > 0.0);
+        let followers =
+            |track| std::iter::successors(Some(track), |it: &&Track| self.tracks.get(it.next as usize)).skip(1);
+        sample.clone().flat_map(followers).count() as f64 / sample.count() as f64
     }
 
     /// Empties the table and sizes it. A box of this extent wraps only if it is nearly empty.
@@ -115,6 +96,7 @@ impl Grid {
         self.strides = [1, x, x.wrapping_mul(y)];
         let cells = x.saturating_mul(y).saturating_mul(z).clamp(self.tracks.len(), CELLS_PER_BODY * self.tracks.len());
         self.heads = vec![NONE; cells.next_power_of_two()];
+        self.offsets = std::array::from_fn(|index| self.number([1, 3, 9].map(|run| (index / run % 3) as i64 - 1)));
     }
 
     /// The width of the cube that a centre stays in until it is filed again.
@@ -154,16 +136,11 @@ impl Grid {
         terms.into_iter().fold(0, usize::wrapping_add) & (self.heads.len() - 1)
     }
 
-    /// Moves a body to the best cell for it at `time`, and returns when it will leave that cell's margin.
+    /// The cell that a body will stay in longest from `time`, and when it will leave that cell's margin.
     #[inline]
-    pub(super) fn file(&mut self, body: u32, time: f64) -> f64 {
+    pub(super) fn best_cell(&self, body: u32, time: f64) -> (u32, f64) {
         let (centre, velocity) = self.centre_at(body, time);
         let coordinates = self.coordinates_ahead(centre, velocity);
-        let cell = self.number(coordinates);
-        if cell != self.tracks[body as usize].cell as usize {
-            self.unlink(body);
-            self.link(body, cell);
-        }
         let stay = |axis: usize| {
             let (speed, pull) = (velocity[axis], self.gravity[axis]);
             let (off_middle, half) =
@@ -174,7 +151,15 @@ impl Grid {
             let through = |side: f64| time_to_close(half - side * off_middle, -side * speed, -side * pull);
             through(1.0).unwrap_or(f64::INFINITY).min(through(-1.0).unwrap_or(f64::INFINITY))
         };
-        time + stay(0).min(stay(1)).min(stay(2))
+        (self.number(coordinates) as u32, time + stay(0).min(stay(1)).min(stay(2)))
+    }
+
+    #[inline]
+    pub(super) fn refile(&mut self, body: u32, cell: u32) {
+        if cell != self.tracks[body as usize].cell {
+            self.unlink(body);
+            self.link(body, cell as usize);
+        }
     }
 
     #[inline]
@@ -195,43 +180,5 @@ impl Grid {
             earlier = self.tracks[earlier as usize].next;
         }
         self.tracks[earlier as usize].next = next;
-    }
-
-    /// Visits each body in the 27 cells around this one's whose track meets its own, at `time` or later.
-    ///
-    /// Every candidate is written down, and the count advances only for those that pass. Branches would be guessed
-    /// wrong, and would keep the loads from overlapping.
-    #[inline]
-    pub(super) fn on_course<E>(
-        &self,
-        body: u32,
-        time: f64,
-        mut visit: impl FnMut(u32) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (own, [_, row, layer], mask) = (self.tracks[body as usize], self.strides, self.heads.len() - 1);
-        // A ring that holds the next body of each cell.
-        let (mut ring, mut read, mut written) = ([NONE; BATCH], 0, 0);
-        for z in [layer.wrapping_neg(), 0, layer] {
-            for y in [row.wrapping_neg(), 0, row] {
-                for x in [usize::MAX, 0, 1] {
-                    let head = self.heads[(own.cell as usize).wrapping_add(z).wrapping_add(y).wrapping_add(x) & mask];
-                    ring[written % BATCH] = head;
-                    written += usize::from(head != NONE);
-                }
-            }
-        }
-        while read < written {
-            let (mut found, mut count) = ([NONE; BATCH], 0);
-            while read < written && count < BATCH {
-                let other = ring[read % BATCH];
-                let track = &self.tracks[other as usize];
-                ring[written % BATCH] = track.next;
-                (read, written) = (read + 1, written + usize::from(track.next != NONE));
-                found[count] = other;
-                count += usize::from(Approach::new(&own, track, time).meets() & (other != body));
-            }
-            found[..count].iter().try_for_each(|&other| visit(other))?;
-        }
-        Ok(())
     }
 }
