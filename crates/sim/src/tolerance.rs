@@ -46,8 +46,13 @@ impl Tolerance {
     /// For two bodies whose coordinates are about as large as `distance`.
     #[inline]
     pub(crate) fn of(a: &Form, b: &Form, distance: f64) -> Self {
-        let size = size(a, b);
-        let extent = |form: &Form| if form.radius.is_finite() { form.radius } else { 0.0 };
+        Self::sized(size(a, b), [a.radius, b.radius], distance)
+    }
+
+    /// The same, from the pair's [`size`] and the bodies' radii.
+    #[inline]
+    pub(crate) fn sized(size: f64, [a, b]: [f64; 2], distance: f64) -> Self {
+        let extent = |radius: f64| if radius.is_finite() { radius } else { 0.0 };
         let touch = (TOUCH * size).max(ROUNDING * (distance + extent(a) + extent(b)));
         Self { touch, together: (TOGETHER * size).max(2.0 * touch), slop: (SLOP * size).max(16.0 * touch) }
     }

@@ -51,6 +51,18 @@ impl Mover {
         Self { velocity: state.velocity, angular_velocity, inverse_mass: inertia.inverse_mass(), inverse_inertia }
     }
 
+    /// Zero for an immovable body.
+    #[inline]
+    pub fn inverse_mass(&self) -> f64 {
+        self.inverse_mass
+    }
+
+    /// The angular velocity that goes with an angular momentum.
+    #[inline]
+    pub fn turning(&self, spin: Vec3) -> Vec3 {
+        self.inverse_inertia * spin
+    }
+
     /// Applies an impulse whose angular part is taken about the centre of mass.
     #[inline]
     pub fn strike(&mut self, impulse: Wrench) {

@@ -1,10 +1,10 @@
 //! Giving the bodies a kick's impulses, so far as the energy allows, and booking them.
 
-use carom_dynamics::{State, Wrench};
+use carom_dynamics::Wrench;
 use carom_geom::Vec3;
 
 use super::block::{self, Block};
-use super::member::{Member, drive};
+use super::member::Cast;
 use super::{CHUNK, Crowd, Fallible};
 use crate::group::NONE;
 use crate::step::parallel;
@@ -49,27 +49,28 @@ fn power(impulse: Wrench, [velocity, angular_velocity]: [Vec3; 2]) -> f64 {
 
 impl Block<'_> {
     /// Adds its holds' forces, over `weight` seconds, to its members' shares.
-    fn share_out(&self, members: &[Member], shares: &mut [Share], weight: f64) -> Outside {
+    fn share_out(&self, cast: Cast, shares: &mut [Share], weight: f64) -> Outside {
         let mut outside = Outside::default();
         for &[patch, hold] in &self.contacts {
             let (patch, hold) = (&self.patches[patch as usize], &self.holds[hold as usize]);
-            let (impulse, pair) = (hold.force * weight, patch.of(members));
+            let (impulse, pair) = (hold.force * weight, patch.of(cast.members));
             let pressure = impulse.linear.dot(&hold.normal);
             if pressure == 0.0 {
                 continue;
             }
-            let is_smooth = patch.plain.is_some_and(|surface| surface.static_friction == 0.0);
+            let is_smooth =
+                self.surfaces.get(patch.plain as usize).is_some_and(|surface| surface.static_friction == 0.0);
             let linear = if is_smooth { Vec3::zeros() } else { impulse.linear - hold.normal * pressure };
             let friction = Wrench { linear, ..impulse };
             for (side, sign) in [(0, -1.0), (1, 1.0)] {
                 if patch.slots[side] == NONE {
-                    let drive = drive(pair, hold.point);
+                    let drive = cast.drive(patch.members, hold.point);
                     outside.supplied += impulse.shifted(hold.point) * -sign;
                     outside.work_in -= power(impulse, drive);
                     outside.dragged -= power(friction, drive);
                 } else {
                     let share = &mut shares[(patch.slots[side] - self.range.start) as usize];
-                    let arm = hold.point - pair[side].moment.centre;
+                    let arm = hold.point - pair[side].centre;
                     share.all += impulse.shifted(arm) * sign;
                     share.friction += friction.shifted(arm) * sign;
                 }
@@ -103,8 +104,9 @@ impl Gain {
 impl Crowd<'_> {
     /// Sums the forces of the last solve, which act for `weight` seconds.
     pub(super) fn total_impulses(&mut self, weight: f64) -> Kick {
-        let (members, mut shares) = (&self.members, vec![Share::default(); self.members.len()]);
-        let pass = |block: &mut Block, own: &mut [Share]| block.share_out(members, own, weight);
+        let cast = Cast { members: &self.members, places: &self.places };
+        let mut shares = vec![Share::default(); self.members.len()];
+        let pass = |block: &mut Block, own: &mut [Share]| block.share_out(cast, own, weight);
         let outside = block::in_turn(&mut self.blocks, &mut shares, &pass, Outside::plus);
         Kick { shares, outside }
     }
@@ -123,10 +125,10 @@ impl Crowd<'_> {
             part = ((linear * linear + 4.0 * quadratic * allowed).sqrt() - linear) / (2.0 * quadratic);
             self.blocks.iter_mut().flat_map(|block| &mut block.holds).for_each(|hold| hold.force = hold.force * part);
         }
-        let members = &self.members;
         parallel::chunks(&mut self.states, 4 * CHUNK, |first, states| {
-            for ((state, it), share) in states.iter_mut().zip(&members[first..]).zip(&kick.shares[first..]) {
-                state.strike(&it.form.inertia, share.all * part);
+            for ((state, mover), share) in states.iter_mut().zip(&self.movers[first..]).zip(&kick.shares[first..]) {
+                state.velocity += share.all.linear * (part * mover.inverse_mass());
+                state.spin += share.all.angular * part;
             }
         });
         self.rubbed -= part * (gain.friction[0] + part * gain.friction[1] - dragged);
@@ -137,18 +139,21 @@ impl Crowd<'_> {
     }
 
     /// An impulse works through the mean of the velocities before and after it.
-    fn gain(&mut self, kick: &Kick) -> Gain {
-        let members = &self.members;
-        let gains = parallel::chunks(&mut self.states, 2 * CHUNK, |first, states| {
-            let gain = |((state, it), share): ((&State, &Member), &Share)| {
-                let inertia = &it.form.inertia;
-                let before = [state.velocity, state.angular_velocity(inertia)];
-                let turned = inertia.angular_velocity(&state.orientation, share.all.angular);
-                let half = [share.all.linear * (inertia.inverse_mass() / 2.0), turned / 2.0];
-                let [all, friction] = [share.all, share.friction].map(|part| [power(part, before), power(part, half)]);
-                Gain { all, friction, lent: it.falling.norm_squared() * inertia.mass() / 8.0 }
-            };
-            let awake = states.iter().zip(&members[first..]).zip(&kick.shares[first..]).filter(|it| it.0.1.owned);
+    fn gain(&self, kick: &Kick) -> Gain {
+        let (members, states, movers, gravity) =
+            (&self.members, &self.states, &self.movers, self.setting.store.gravity);
+        let gain = |index: usize| {
+            let (state, mover, share) = (&states[index], &movers[index], &kick.shares[index]);
+            let before = [state.velocity, mover.turning(state.spin)];
+            let half = [share.all.linear * (mover.inverse_mass() / 2.0), mover.turning(share.all.angular) / 2.0];
+            Gain {
+                all: [power(share.all, before), power(share.all, half)],
+                friction: [power(share.friction, before), power(share.friction, half)],
+                lent: members[index].falling(gravity).norm_squared() / (8.0 * mover.inverse_mass()),
+            }
+        };
+        let gains = parallel::map(members.len().div_ceil(CHUNK), 2, |chunk| {
+            let awake = (chunk * CHUNK..members.len().min((chunk + 1) * CHUNK)).filter(|&index| members[index].owned);
             awake.map(gain).fold(Gain::default(), Gain::plus)
         });
         gains.into_iter().fold(Gain::default(), Gain::plus)
@@ -160,13 +165,14 @@ impl Crowd<'_> {
         if work_in <= 0.0 {
             return Ok(());
         }
-        let drives = self.blocks.iter().flat_map(Block::touching).filter(|it| it.0.plain.is_none());
+        let drives = self.blocks.iter().flat_map(Block::touching).filter(|it| it.0.plain == NONE);
+        let cast = Cast { members: &self.members, places: &self.places };
         let speed = drives
-            .flat_map(|(patch, holds)| holds.iter().map(|hold| drive(patch.of(&self.members), hold.point)[0].norm()))
+            .flat_map(|(patch, holds)| holds.iter().map(|hold| cast.drive(patch.members, hold.point)[0].norm()))
             .fold(0.0, f64::max);
         let awake = self.members.iter().zip(&self.states).zip(&self.movers).filter(|it| it.0.0.owned);
         let energies = awake.map(|((it, state), mover)| {
-            let (inertia, fall) = (&it.form.inertia, it.falling.norm() * substep);
+            let (inertia, fall) = (&it.form.inertia, it.falling(self.setting.store.gravity).norm() * substep);
             state.kinetic_energy(inertia) + inertia.mass() * ((speed + fall).powi(2) + mover.velocity.norm_squared())
         });
         if work_in <= JAM[usize::from(self.residual > speed / 4.0)] * energies.sum::<f64>() {

@@ -17,6 +17,7 @@ use crate::store::{Hold, Rules};
 
 /// Fewer members than this are not worth handing to another thread.
 const SMALLEST: u32 = 200;
+const FEW_SURFACES: usize = 8;
 
 /// Two members that are near each other. One at least is awake.
 #[derive(Clone)]
@@ -33,8 +34,8 @@ pub(super) struct Patch {
     pub clearance: f64,
     /// Its holds are every contact within this gap.
     pub surveyed: f64,
-    /// The values at every point, unless a compound's parts differ or a kinematic body moves.
-    pub plain: Option<Surface>,
+    /// Of the block's surfaces: the values at every point. [`NONE`] if a compound's parts differ or a kinematic body moves.
+    pub plain: u32,
 }
 
 impl Patch {
@@ -67,8 +68,8 @@ impl Patch {
     }
 
     #[inline]
-    pub(super) fn surface(&self, members: &[Member], rules: &Rules, hold: &Hold) -> Surface {
-        self.plain.unwrap_or_else(|| {
+    pub(super) fn surface(&self, surfaces: &[Surface], members: &[Member], rules: &Rules, hold: &Hold) -> Surface {
+        surfaces.get(self.plain as usize).copied().unwrap_or_else(|| {
             let [a, b] = self.of(members);
             rules.surface(a.form.material_of(hold.pieces[0]), b.form.material_of(hold.pieces[1]))
         })
@@ -96,6 +97,7 @@ pub(super) struct Block<'a> {
     pub range: Range<u32>,
     pub patches: Vec<Patch>,
     pub holds: Vec<Hold>,
+    pub surfaces: Vec<Surface>,
     /// The patch and the hold of each contact in the solve at hand.
     pub contacts: Vec<[u32; 2]>,
     pub lanes: Lanes,
@@ -103,6 +105,16 @@ pub(super) struct Block<'a> {
 }
 
 impl Block<'_> {
+    /// A surface's place among the block's. Most blocks have very few.
+    #[inline]
+    pub(super) fn number_of(&mut self, surface: Surface) -> u32 {
+        let known = self.surfaces.iter().take(FEW_SURFACES).position(|it| *it == surface);
+        known.unwrap_or_else(|| {
+            self.surfaces.push(surface);
+            self.surfaces.len() - 1
+        }) as u32
+    }
+
     /// Each patch that has holds, with them.
     #[inline]
     pub(super) fn touching(&self) -> impl Iterator<Item = (&Patch, &[Hold])> {

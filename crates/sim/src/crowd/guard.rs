@@ -10,7 +10,7 @@ use carom_geom::toi::{Couple, Moving, Toi, time_to_sink};
 use super::block::{self, Block};
 use super::pace::Pace;
 use super::{CHUNK, Crowd, Fallible};
-use crate::flight::{Flight, moment_of};
+use crate::flight::Flight;
 use crate::ledger::Tally;
 use crate::step::parallel;
 use crate::tolerance;
@@ -123,17 +123,15 @@ impl<'a> Crowd<'a> {
             let mut tally = Tally::default();
             for (index, (it, state)) in (first..).zip(members.iter_mut().zip(states)) {
                 let (mut flight, share) = (Cow::Borrowed(&flights[index]), shares[index]);
-                if it.driven {
-                    it.place(flight.at(end));
-                } else if it.owned {
+                if it.owned {
                     let stop = if share < 1.0 { now + (end - now) * share } else { end };
                     while flight.path.end < stop {
-                        tally.follow(&flight, flight.path.end, gravity, it.load);
+                        tally.follow(&flight, flight.path.end, gravity, it.load());
                         renew(flight.to_mut(), stop);
                     }
-                    tally.follow(&flight, stop, gravity, it.load);
+                    tally.follow(&flight, stop, gravity, it.load());
                     *state = flight.path.at(stop);
-                    it.place(moment_of(it.form, state));
+                    it.centre = state.centre;
                 }
             }
             tally

@@ -1,6 +1,7 @@
 //! A body in the fallback.
 
-use carom_dynamics::{State, Wrench};
+use carom_dynamics::solver::Mover;
+use carom_dynamics::{Material, State, Wrench};
 use carom_geom::toi::{Moment, Moving};
 use carom_geom::{Piece, Vec3};
 
@@ -10,6 +11,8 @@ use crate::form::Form;
 use crate::group::{End, Role, Setting};
 use crate::store::{Hold, Mode};
 
+/// What most passes need. A large pile waits mostly for memory, so this is kept small, and repeats what it needs of
+/// the form.
 pub(super) struct Member<'a> {
     pub body: u32,
     pub role: Role,
@@ -19,84 +22,110 @@ pub(super) struct Member<'a> {
     pub stray: bool,
     /// It is kinematic, and moves.
     pub driven: bool,
-    /// The next two are the form's, which lies elsewhere in memory.
     pub round: bool,
+    /// It is all of the crowd's usual material, and is not driven.
+    pub usual: bool,
     pub radius: f64,
+    /// Infinite unless it is dynamic.
+    pub thickness: f64,
+    pub centre: Vec3,
     pub form: &'a Form,
-    /// Where it is. An awake member's velocities here are those before the kick at hand.
-    pub moment: Moment,
-    /// Its shape there, if that is convex.
-    pub piece: Option<Piece<'a>>,
-    /// Its acceleration in free flight.
-    pub falling: Vec3,
-    pub load: Wrench,
+    load: Option<&'a Wrench>,
     pub reach: Ball,
     /// The lasting contacts that it kept when the fallback began.
     pub kept: &'a [(u32, Hold)],
 }
 
+/// Where a member's surface is.
+pub(super) struct Place<'a> {
+    /// Only a driven member's velocities here are kept up to date.
+    pub moment: Moment,
+    /// Its shape there, if that is convex.
+    pub piece: Option<Piece<'a>>,
+}
+
 impl<'a> Member<'a> {
-    /// A body at `now`: as its group left it, or else as the slice found it.
-    pub(super) fn new(setting: &'a Setting, body: u32, left: Option<&'a End>, now: f64) -> (Self, State) {
+    /// A body as its group left it, or else as the slice found it.
+    pub(super) fn new(setting: &'a Setting, body: u32, left: Option<&'a End>, usual: &Material) -> Self {
         let (store, index) = (setting.store, body as usize);
-        let (form, load) = (&*store.forms[index], store.loads.get(&body).copied().unwrap_or_default());
-        let (state, mode, kept) = match left {
-            Some(end) => (end.state, end.mode, &end.holds[..]),
-            None => (store.states[index], store.modes[index], &store.holds[index][..]),
+        let form = &*store.forms[index];
+        let (centre, mode, kept) = match left {
+            Some(end) => (end.state.centre, end.mode, &end.holds[..]),
+            None => (store.states[index].centre, store.modes[index], &store.holds[index][..]),
         };
         let role = match mode {
             Mode::Free | Mode::Busy => Role::Awake,
             Mode::Asleep => Role::Asleep,
             _ => Role::Fixed,
         };
-        let driven = (mode == Mode::Kinematic).then(|| Flight::new(form, store.driven_path(body, setting.length)));
-        let moment = driven.as_ref().map_or_else(|| moment_of(form, &state), |flight| flight.at(now));
-        let member = Self {
+        let driven = mode == Mode::Kinematic && !Flight::new(form, store.driven_path(body, setting.length)).is_still();
+        Self {
             body,
             role,
             owned: role == Role::Awake,
             stray: false,
-            driven: driven.as_ref().is_some_and(|flight| !flight.is_still()),
+            driven,
             round: form.round,
+            usual: !driven && form.part_materials.is_empty() && form.material == *usual,
             radius: form.radius,
+            thickness: if role == Role::Fixed { f64::INFINITY } else { form.thickness },
+            centre,
             form,
-            moment,
-            piece: form.shape.is_convex().then(|| form.shape.piece(0, &moment.frame)),
-            falling: store.gravity + load.linear * form.inertia.inverse_mass(),
-            load,
+            load: store.loads.get(&body),
             reach: setting.broad.reach[index],
             kept,
-        };
-        (member, state)
-    }
-
-    #[inline]
-    pub(super) fn place(&mut self, moment: Moment) {
-        self.moment = moment;
-        if let Some(piece) = &mut self.piece {
-            *piece = self.form.shape.piece(0, &moment.frame);
         }
     }
 
-    /// Its flight from `state` over `span`, which may end early. Only an awake member needs either.
+    #[inline]
+    pub(super) fn load(&self) -> Wrench {
+        self.load.copied().unwrap_or_default()
+    }
+
+    /// Its acceleration in free flight.
+    #[inline]
+    pub(super) fn falling(&self, gravity: Vec3) -> Vec3 {
+        self.load.map_or(gravity, |load| gravity + load.linear * self.form.inertia.inverse_mass())
+    }
+
+    /// Where it is at `now`, and how it answers impulses there. A driven member is wherever its script says.
+    #[inline]
+    pub(super) fn place(&self, setting: &Setting, state: &State, now: f64) -> (Place<'a>, Mover) {
+        let moment =
+            if self.driven { self.flight(setting, state, [now; 2]).at(now) } else { moment_of(self.form, state) };
+        let piece = self.form.shape.is_convex().then(|| self.form.shape.piece(0, &moment.frame));
+        (Place { moment, piece }, Mover::new(state, &self.form.inertia))
+    }
+
+    /// Its flight from `state` over `span`, which may end early. Only an awake member needs the span.
     #[inline]
     pub(super) fn flight(&self, setting: &Setting, state: &State, span: [f64; 2]) -> Flight<'a> {
+        let (store, zero) = (setting.store, Vec3::zeros());
         match self.role {
-            Role::Awake => Flight::launch(self.form, span, *state, self.falling, self.load.angular),
-            Role::Asleep => Flight::launch(self.form, [0.0, setting.length], *state, Vec3::zeros(), Vec3::zeros()),
-            Role::Fixed => Flight::new(self.form, setting.store.driven_path(self.body, setting.length)),
+            Role::Awake => Flight::launch(self.form, span, *state, self.falling(store.gravity), self.load().angular),
+            Role::Asleep => Flight::launch(self.form, [0.0, setting.length], *state, zero, zero),
+            Role::Fixed => Flight::new(self.form, store.driven_path(self.body, setting.length)),
         }
     }
 }
 
-/// A kinematic body's share of a pair's relative velocity at a point, and of its relative angular velocity.
-#[inline]
-pub(super) fn drive(pair: [&Member; 2], point: Vec3) -> [Vec3; 2] {
-    match pair.iter().position(|it| it.driven) {
-        Some(side) => {
-            let (moment, sign) = (&pair[side].moment, if side == 0 { -1.0 } else { 1.0 });
-            [moment.velocity_at(point) * sign, moment.angular_velocity * sign]
+/// A crowd's members and their places, as the passes over its pairs read them.
+#[derive(Clone, Copy)]
+pub(super) struct Cast<'s, 'a> {
+    pub members: &'s [Member<'a>],
+    pub places: &'s [Place<'a>],
+}
+
+impl Cast<'_, '_> {
+    /// A kinematic body's share of a pair's relative velocity at a point, and of its relative angular velocity.
+    #[inline]
+    pub(super) fn drive(self, pair: [u32; 2], point: Vec3) -> [Vec3; 2] {
+        match pair.iter().position(|&member| self.members[member as usize].driven) {
+            Some(side) => {
+                let (moment, sign) = (&self.places[pair[side] as usize].moment, if side == 0 { -1.0 } else { 1.0 });
+                [moment.velocity_at(point) * sign, moment.angular_velocity * sign]
+            }
+            None => [Vec3::zeros(); 2],
         }
-        None => [Vec3::zeros(); 2],
     }
 }

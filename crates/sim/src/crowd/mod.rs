@@ -18,7 +18,7 @@ mod survey;
 use block::Block;
 use carom_dynamics::State;
 use carom_dynamics::solver::Mover;
-use member::Member;
+use member::{Member, Place};
 use roster::Roster;
 
 use crate::StepError;
@@ -58,16 +58,18 @@ pub(crate) struct Handover {
     pub thorough: bool,
 }
 
-/// A group in the fallback. Members, states and movers share their indices.
+/// A group in the fallback. Members, states, places and movers share their indices.
 struct Crowd<'a> {
     setting: &'a Setting<'a>,
     now: f64,
     /// Those that began awake come first, with neighbours in space near in the list.
     members: Vec<Member<'a>>,
     states: Vec<State>,
+    places: Vec<Place<'a>>,
     movers: Vec<Mover>,
-    /// How many members are awake.
+    /// How many members are awake, and how many asleep.
     awake: usize,
+    asleep: usize,
     roster: Roster,
     blocks: Vec<Block<'a>>,
     journal: Journal,
@@ -112,6 +114,7 @@ impl Crowd<'_> {
             self.kick(last, substep, substep)?;
             let end = self.guard(end, &mut cuts)?;
             (last, self.now) = (end - self.now, end);
+            self.place_members();
         }
         self.kick(last, 0.0, regular)?;
         self.recover_overlaps(regular)?;
@@ -151,22 +154,35 @@ impl Crowd<'_> {
 
     /// The solver works on the mean velocities over the next substep, which gravity has half of its say in.
     fn load_movers(&mut self, next: f64) {
-        let (members, states) = (&self.members, &self.states);
-        self.movers = parallel::map(members.len(), 2 * CHUNK, |index| {
-            let (it, state) = (&members[index], &states[index]);
-            let (velocity, spin) =
-                (state.velocity + it.falling * (next / 2.0), state.spin + it.load.angular * (next / 2.0));
-            Mover::new(&State { velocity, spin, ..*state }, &it.form.inertia)
+        let (members, states, gravity) = (&self.members, &self.states, self.setting.store.gravity);
+        parallel::chunks(&mut self.movers, 2 * CHUNK, |first, movers| {
+            for (mover, (it, state)) in movers.iter_mut().zip(members[first..].iter().zip(&states[first..])) {
+                mover.velocity = state.velocity + it.falling(gravity) * (next / 2.0);
+                mover.angular_velocity = mover.turning(state.spin + it.load().angular * (next / 2.0));
+            }
+        });
+    }
+
+    /// Brings the places and movers of the members that can move up to date with their states.
+    fn place_members(&mut self) {
+        let (setting, members, states, now) = (self.setting, &self.members, &self.states, self.now);
+        parallel::zip_chunks(&mut self.places, &mut self.movers, CHUNK, |first, places, movers| {
+            for (index, (place, mover)) in (first..).zip(places.iter_mut().zip(movers)) {
+                if members[index].owned || members[index].driven {
+                    (*place, *mover) = members[index].place(setting, &states[index], now);
+                }
+            }
         });
     }
 
     fn regular_substep(&self) -> f64 {
         let (mut thinnest, mut total, mut fastest, count) = (f64::INFINITY, 0.0, 0f64, self.awake as f64);
         let mut shaking = 0f64;
-        for it in &self.members {
+        for (it, mover) in self.members.iter().zip(&self.movers) {
             if it.role == Role::Awake {
-                let pace = it.moment.velocity.norm() / it.radius + it.moment.angular_velocity.norm();
-                thinnest = thinnest.min(it.form.thickness / it.falling.norm());
+                let turning = if it.round { 0.0 } else { mover.angular_velocity.norm() };
+                let pace = mover.velocity.norm() / it.radius + turning;
+                thinnest = thinnest.min(it.thickness / it.falling(self.setting.store.gravity).norm());
                 (total, fastest) = (total + pace, fastest.max(pace));
             } else if it.driven {
                 shaking = shaking.max(self.setting.store.driven_path(it.body, 0.0).wave().map_or(0.0, |it| it.rate));

@@ -38,7 +38,7 @@ impl Pace {
     }
 
     pub(super) fn at_rest(member: &Member) -> Self {
-        let (centre, radius, zero) = (member.moment.centre, member.radius, Vec3::zeros());
+        let (centre, radius, zero) = (member.centre, member.radius, Vec3::zeros());
         Self { centre, radius, velocity: zero, angular_velocity: zero, acceleration: zero, swerve: 0.0, turn: 0.0 }
     }
 
@@ -46,7 +46,7 @@ impl Pace {
     pub(super) fn of_mover(member: &Member, mover: &Mover, substep: f64) -> Self {
         let turn = if member.round { 0.0 } else { (mover.angular_velocity.norm() * substep).min(2.0) };
         Self {
-            centre: member.moment.centre,
+            centre: member.centre,
             radius: member.radius,
             velocity: mover.velocity,
             angular_velocity: mover.angular_velocity,

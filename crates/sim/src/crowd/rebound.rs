@@ -5,7 +5,7 @@ use carom_dynamics::impact::{Party, Point};
 use carom_geom::Vec3;
 
 use super::block::{self, Block, Patch};
-use super::member::{Member, drive};
+use super::member::Cast;
 use super::solve::ROUGH;
 use super::{CHUNK, Crowd, Fallible};
 use crate::group::{NONE, Setting};
@@ -36,7 +36,7 @@ struct Runner {
 /// What a pass goes by.
 struct Pass<'s, 'a> {
     setting: &'a Setting<'a>,
-    members: &'s [Member<'a>],
+    cast: Cast<'s, 'a>,
     number: u8,
     time: f64,
     horizon: f64,
@@ -46,20 +46,18 @@ struct Pass<'s, 'a> {
 impl Crowd<'_> {
     /// Returns whether there were any.
     pub(super) fn rebound(&mut self, horizon: f64) -> Fallible<bool> {
-        let (setting, members, states, time) = (self.setting, &self.members, &self.states, self.time());
+        let (setting, members, states, movers) = (self.setting, &self.members, &self.states, &self.movers);
+        let (cast, time) = (Cast { members, places: &self.places }, self.time());
         let resting = RESTING * setting.store.gravity.norm() * horizon;
-        let is_fast = |index: usize| {
-            let (it, velocity) = (&members[index], states[index].velocity);
-            velocity.norm() + it.moment.angular_velocity.norm() * it.radius > resting / 2.0
-        };
-        let mut runners = parallel::map(members.len(), 4 * CHUNK, |index| Runner {
-            state: states[index],
-            angular_velocity: members[index].moment.angular_velocity,
-            live_until: u8::from(is_fast(index)),
+        let mut runners = parallel::map(members.len(), 4 * CHUNK, |index| {
+            let (it, state) = (&members[index], states[index]);
+            let angular_velocity = if it.round { Vec3::zeros() } else { movers[index].turning(state.spin) };
+            let is_fast = it.owned && state.velocity.norm() + angular_velocity.norm() * it.radius > resting / 2.0;
+            Runner { state, angular_velocity, live_until: u8::from(is_fast) }
         });
         let mut struck = false;
         for number in 1..=PASSES {
-            let pass = Pass { setting, members, number, time, horizon, resting };
+            let pass = Pass { setting, cast, number, time, horizon, resting };
             let merge = |a: Fallible<Journal>, b: Fallible<Journal>| Ok(a?.followed_by(b?));
             let journal = block::in_turn(&mut self.blocks, &mut runners, &|block, own| pass.over(block, own), merge)?;
             let count = journal.impacts.len();
@@ -77,29 +75,31 @@ impl Crowd<'_> {
 
 impl<'a> Pass<'_, 'a> {
     fn over(&self, block: &mut Block<'a>, runners: &mut [Runner]) -> Fallible<Journal> {
-        let Block { range, patches, holds, collision, .. } = block;
+        let Block { range, patches, holds, surfaces, collision, .. } = block;
         let mut journal = Journal::default();
         for patch in patches.iter().filter(|patch| !patch.holds.is_empty()) {
             let place = |side: usize| patch.slots[side].wrapping_sub(range.start) as usize;
             let (places, own) = ([place(0), place(1)], [runners.get(place(0)), runners.get(place(1))]);
             let is_live = |side: usize| match own[side] {
                 Some(runner) => runner.live_until >= self.number,
-                None => patch.plain.is_none(),
+                None => patch.plain == NONE,
             };
-            if !(is_live(0) || is_live(1)) || patch.plain.is_some_and(|surface| surface.restitution == 0.0) {
+            if !(is_live(0) || is_live(1))
+                || surfaces.get(patch.plain as usize).is_some_and(|surface| surface.restitution == 0.0)
+            {
                 continue;
             }
             // The first point to arrive strikes alone. Taking all together would land every box flat.
             let arrivals =
                 || holds[patch.range()].iter().filter_map(|hold| Some((hold, self.delay(patch, own, hold)?)));
             let Some(first) = arrivals().map(|it| it.1).reduce(f64::min) else { continue };
-            let members = patch.of(self.members);
+            let members = patch.of(self.cast.members);
             let bodies = [own[0].map_or(NONE, |_| 0), own[1].map_or(NONE, |_| u32::from(own[0].is_some()))];
             collision.points.clear();
             collision.points.extend(arrivals().filter(|it| it.1 <= first + TOGETHER * self.horizon).map(
                 |(hold, _)| {
-                    let surface = patch.surface(self.members, &self.setting.store.rules, hold);
-                    let drive = drive(members, hold.point);
+                    let surface = patch.surface(surfaces, self.cast.members, &self.setting.store.rules, hold);
+                    let drive = self.cast.drive(patch.members, hold.point);
                     Point { bodies, position: hold.point, normal: hold.normal, surface, rest_speed: 0.0, drive }
                 },
             ));
@@ -136,7 +136,7 @@ impl<'a> Pass<'_, 'a> {
     fn delay(&self, patch: &Patch, runners: [Option<&Runner>; 2], hold: &Hold) -> Option<f64> {
         let velocity = |side: usize| match runners[side] {
             Some(it) => it.state.velocity + it.angular_velocity.cross(&(hold.point - it.state.centre)),
-            None => self.members[patch.members[side] as usize].moment.velocity_at(hold.point),
+            None => self.cast.places[patch.members[side] as usize].moment.velocity_at(hold.point),
         };
         let speed = (velocity(0) - velocity(1)).dot(&hold.normal);
         (speed > self.resting && speed * self.horizon > hold.gap.max(ROUGH * patch.slop))

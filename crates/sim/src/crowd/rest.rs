@@ -5,10 +5,9 @@ use carom_dynamics::{Partition, State, Wrench};
 use carom_geom::Vec3;
 
 use super::block::{self, Block};
-use super::solve::bare_tie;
+use super::solve::{Spot, bare_tie};
 use super::{CHUNK, Crowd, Fallible};
 use crate::broad::Ball;
-use crate::flight::moment_of;
 use crate::group::Role;
 use crate::step::parallel;
 use crate::{nudge, tolerance};
@@ -21,9 +20,12 @@ const RECOVERED: f64 = 0.5;
 impl Crowd<'_> {
     /// For each member, whether it is awake and calm.
     pub(super) fn calm_members(&self) -> Vec<bool> {
-        let is_calm = |form, state| self.setting.store.is_calm(form, state, tolerance::ROUGH_EQUILIBRIUM);
+        let (store, share) = (self.setting.store, tolerance::ROUGH_EQUILIBRIUM);
+        // The first test spares most bodies a look at their forms.
+        let slow = share * store.gravity.norm() * store.clock.dt;
+        let is_calm = |form, state: &State| state.velocity.amax() <= slow && store.is_calm(form, state, share);
         let members = self.members.iter().zip(&self.states);
-        members.map(|(it, state)| it.owned && is_calm(it.form, state) && it.load == Wrench::default()).collect()
+        members.map(|(it, state)| it.owned && is_calm(it.form, state) && it.load() == Wrench::default()).collect()
     }
 
     /// Moves overlapping bodies apart without giving them speed.
@@ -48,9 +50,9 @@ impl Crowd<'_> {
             Freedom::Normal,
             1.0,
             #[inline(always)]
-            |members, _, patch, hold| {
+            |spot @ Spot { patch, hold, .. }| {
                 let excess = -hold.gap - LEFT_ALONE * patch.slop;
-                bare_tie(members, patch, hold, if excess > 0.0 { -RECOVERED * excess } else { hold.gap.max(0.0) })
+                bare_tie(spot, if excess > 0.0 { -RECOVERED * excess } else { hold.gap.max(0.0) })
             },
         );
         // In a tight pile the solve only spreads a slight overlap around, which is progress too.
@@ -69,12 +71,13 @@ impl Crowd<'_> {
             let mut strays = Vec::new();
             for (index, (it, state)) in (first..).zip(members.iter_mut().zip(states)).filter(|it| it.1.0.owned) {
                 *state = nudge::displaced(it.form, state, &movers[index], share);
-                it.place(moment_of(it.form, state));
+                it.centre = state.centre;
                 let reach = it.reach.widened(&Ball::around(it.form, state.centre, 0.0), it.radius);
                 strays.extend(reach.map(|reach| (index as u32, reach)));
             }
             strays
         });
+        // Nothing looks at the places again, but new pairs tell whom a stray may have met.
         self.stray(&strays.concat());
     }
 

@@ -2,19 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use carom_dynamics::{Material, Wrench};
 use smallvec::SmallVec;
 
 use super::block::{self, Patch};
 use super::member::Member;
 use super::{CHUNK, Crowd, Handover};
 use crate::broad::{Ball, sort_by_halves};
-use crate::group::{End, NONE, Outcome, Role, Setting};
+use crate::group::{End, NONE, Outcome, Role, Setting, WARY_SLICES};
 use crate::step::parallel;
 use crate::store::{Hold, Mode};
 use crate::tolerance::Tolerance;
 
 /// A table of members by body is worth its room while it is at least this full.
 const DENSE: f64 = 0.1;
+/// Pairs in contact.
+const HOPELESS: usize = 4000;
 
 /// Which bodies and pairs a crowd has.
 #[derive(Default)]
@@ -32,6 +35,11 @@ pub(super) struct Roster {
 #[inline]
 fn key([a, b]: [u32; 2]) -> u64 {
     u64::from(a.min(b)) << 32 | u64::from(a.max(b))
+}
+
+#[inline]
+fn unkey(key: u64) -> [u32; 2] {
+    [(key >> 32) as u32, key as u32]
 }
 
 impl Roster {
@@ -64,19 +72,18 @@ impl<'a> Crowd<'a> {
     ) -> Self {
         let (store, now, ends) = (setting.store, *now, &so_far.bodies);
         let body = |entry: usize| ends.get(entry).map_or_else(|| bodies[entry], |end| end.body);
-        let centre = |entry: usize| {
-            ends.get(entry).map_or_else(|| &store.states[bodies[entry] as usize], |end| &end.state).centre
-        };
-        let origin = centre(0);
-        let mut order: Vec<_> = (0..bodies.len().max(ends.len()))
-            .map(|entry| ((centre(entry) - origin).cast().into(), entry as u32))
-            .collect();
-        sort_by_halves(&mut order, |count| count / 2, 16);
-        let entries = parallel::map(order.len(), CHUNK, |member| {
-            let entry = order[member].1 as usize;
-            Member::new(setting, body(entry), ends.get(entry), now)
-        });
-        let (members, states): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+        let state =
+            |entry: usize| ends.get(entry).map_or_else(|| &store.states[bodies[entry] as usize], |end| &end.state);
+        let (origin, usual) = (state(0).centre, &store.forms[bodies[0] as usize].material);
+        let point = |entry: usize| ((state(entry).centre - origin).cast().into(), entry as u32);
+        let mut order: Vec<_> = (0..bodies.len().max(ends.len())).map(point).collect();
+        sort_by_halves(&mut order, |count| count / 2, 64);
+        let (count, entry) = (order.len(), |member: usize| order[member].1 as usize);
+        let members =
+            parallel::map(count, CHUNK, |it| Member::new(setting, body(entry(it)), ends.get(entry(it)), usual));
+        let states = parallel::map(count, 4 * CHUNK, |member| *state(entry(member)));
+        let (places, movers) = parallel::map_pairs(count, CHUNK, |it| members[it].place(setting, &states[it], now));
+        let awake = members.iter().filter(|it| it.role == Role::Awake).count();
         let (first, span) = (bodies[0], bodies[bodies.len() - 1] - bodies[0] + 1);
         let table = vec![NONE; if bodies.len() as f64 >= DENSE * f64::from(span) { span as usize } else { 0 }];
         let mut roster = Roster { first, table, ..Roster::default() };
@@ -84,11 +91,13 @@ impl<'a> Crowd<'a> {
         let mut crowd = Self {
             setting,
             now,
-            awake: members.iter().filter(|it| it.role == Role::Awake).count(),
+            awake,
+            asleep: count - awake,
             blocks: block::divide(members.len() as u32),
             members,
             states,
-            movers: Vec::new(),
+            places,
+            movers,
             roster,
             journal: so_far.journal.clone(),
             loss: 0.0,
@@ -120,20 +129,32 @@ impl<'a> Crowd<'a> {
         pairs.extend(outside.into_iter().map(|[other, a]| key([a, self.admit(other)])));
         pairs.sort_unstable();
         pairs.dedup();
-        pairs.retain(|&pair| [pair >> 32, pair].iter().any(|&it| self.members[it as u32 as usize].role == Role::Awake));
-        self.seat(pairs.iter().copied());
+        if self.asleep > 0 {
+            pairs.retain(|&pair| Self::slots(&self.members, unkey(pair)) != [NONE; 2]);
+        }
+        self.seat(&pairs);
         self.roster.pairs = pairs;
     }
 
     /// A body's place among the members, which it joins if it must.
     fn admit(&mut self, body: u32) -> u32 {
         self.roster.member(body).unwrap_or_else(|| {
-            let (member, state) = Member::new(self.setting, body, None, self.now);
+            let (setting, state) = (self.setting, self.setting.store.states[body as usize]);
+            let member = Member::new(setting, body, None, self.usual_material());
+            let (place, mover) = member.place(setting, &state, self.now);
             self.roster.enrol(body, self.members.len() as u32);
+            self.asleep += usize::from(member.role == Role::Asleep);
             self.members.push(member);
             self.states.push(state);
+            self.places.push(place);
+            self.movers.push(mover);
             self.members.len() as u32 - 1
         })
+    }
+
+    /// That of the group's first body.
+    fn usual_material(&self) -> &'a Material {
+        &self.setting.store.forms[self.roster.first as usize].material
     }
 
     fn slots(members: &[Member], pair: [u32; 2]) -> [u32; 2] {
@@ -141,40 +162,51 @@ impl<'a> Crowd<'a> {
     }
 
     /// Gives each of these pairs a patch in its block, with the holds that it had.
-    fn seat(&mut self, pairs: impl Iterator<Item = u64>) {
-        let (members, store) = (&self.members, self.setting.store);
-        let (mut touched, is_awake) = (false, members.iter().map(|it| it.role == Role::Awake).collect::<Vec<_>>());
-        self.blocks.iter_mut().for_each(|block| block.contacts.clear());
-        for pair in pairs.map(|pair| [(pair >> 32) as u32, pair as u32]) {
-            let index = block::locate(&self.blocks, pair.map(|it| if is_awake[it as usize] { it } else { NONE }));
-            self.blocks[index].contacts.push(pair);
-            touched = true;
-        }
-        if !touched {
+    fn seat(&mut self, pairs: &[u64]) {
+        if pairs.is_empty() {
             return;
         }
+        let (members, rules) = (&self.members, &self.setting.store.rules);
+        let usual = rules.surface(self.usual_material(), self.usual_material());
+        self.blocks.iter_mut().for_each(|block| block.contacts.clear());
+        for pair in pairs.iter().map(|&pair| unkey(pair)) {
+            let index = block::locate(&self.blocks, Self::slots(members, pair));
+            self.blocks[index].contacts.push(pair);
+        }
         block::each(&mut self.blocks, |block| {
+            let usual = block.number_of(usual);
             block.patches.reserve(block.contacts.len() + block.contacts.len() / 4);
-            for &[a, b] in &block.contacts {
+            block.holds.reserve(block.contacts.len() + block.contacts.len() / 4);
+            for index in 0..block.contacts.len() {
+                let [a, b] = block.contacts[index];
                 let pair = if members[a as usize].body < members[b as usize].body { [a, b] } else { [b, a] };
-                let [a, b] = pair.map(|member| &members[member as usize]);
+                let (a, b) = (&members[pair[0] as usize], &members[pair[1] as usize]);
                 let (keeper, other) = if a.role == Role::Fixed { (b, a.body) } else { (a, b.body) };
                 let start = block.holds.len() as u32;
                 block.holds.extend(keeper.kept.iter().filter(|hold| hold.0 == other).map(|hold| hold.1));
                 let is_plain = |it: &Member| it.form.part_materials.is_empty() && !it.driven;
+                let plain = match a.usual && b.usual {
+                    true => usual,
+                    false if is_plain(a) && is_plain(b) => {
+                        block.number_of(rules.surface(&a.form.material, &b.form.material))
+                    }
+                    false => NONE,
+                };
+                let distance = a.centre.amax().max(b.centre.amax());
                 block.patches.push(Patch {
                     members: pair,
                     slots: Self::slots(members, pair),
                     holds: start..block.holds.len() as u32,
                     room: block.holds.len() as u32,
-                    slop: Tolerance::of(a.form, b.form, a.moment.centre.amax().max(b.moment.centre.amax())).slop,
+                    slop: Tolerance::sized(a.thickness.min(b.thickness), [a.radius, b.radius], distance).slop,
                     clearance: f64::NEG_INFINITY,
                     surveyed: f64::NEG_INFINITY,
-                    plain: (is_plain(a) && is_plain(b))
-                        .then(|| store.rules.surface(&a.form.material, &b.form.material)),
+                    plain,
                 });
             }
-            block.patches.sort_by_key(Patch::order);
+            if !block.contacts.is_empty() {
+                block.patches.sort_by_key(Patch::order);
+            }
         });
     }
 
@@ -182,7 +214,7 @@ impl<'a> Crowd<'a> {
     /// fixed one, that is then near it. Other groups are checked for when this one has finished.
     pub(super) fn stray(&mut self, reaches: &[(u32, Ball)]) {
         let pairs = self.introduce(reaches);
-        self.seat(pairs.into_iter());
+        self.seat(&pairs);
     }
 
     /// Returns the pairs that are new.
@@ -218,7 +250,7 @@ impl<'a> Crowd<'a> {
     /// Wakes the sleeping members that a contact touches or is about to, and all that they are held to. Returns
     /// whether there were any.
     pub(super) fn wake_touched(&mut self) -> bool {
-        if !self.members.iter().any(|it| it.role == Role::Asleep) {
+        if self.asleep == 0 {
             return false;
         }
         let touching = self.blocks.iter().flat_map(|block| block.touching());
@@ -229,12 +261,13 @@ impl<'a> Crowd<'a> {
             for member in waking.drain(..) {
                 let it = &mut self.members[member as usize];
                 if it.role == Role::Asleep {
-                    (it.role, it.owned, self.awake) = (Role::Awake, true, self.awake + 1);
+                    (it.role, it.owned) = (Role::Awake, true);
+                    (self.awake, self.asleep) = (self.awake + 1, self.asleep - 1);
                     reaches.push((member, it.reach));
                 }
             }
             for pair in self.introduce(&reaches) {
-                let [a, b] = [(pair >> 32) as u32, pair as u32];
+                let [a, b] = unkey(pair);
                 let holds = |a: u32, b: u32| {
                     self.members[a as usize].kept.iter().any(|hold| hold.0 == self.members[b as usize].body)
                 };
@@ -244,7 +277,7 @@ impl<'a> Crowd<'a> {
         }
         if self.awake > awake {
             self.redivide();
-            self.seat(pairs.into_iter());
+            self.seat(&pairs);
         }
         self.awake > awake
     }
@@ -256,6 +289,7 @@ impl<'a> Crowd<'a> {
                 let slots = Self::slots(&self.members, patch.members);
                 let index = block::locate(&self.blocks, slots);
                 let (block, mut moved) = (&mut self.blocks[index], Patch { slots, holds: 0..0, room: 0, ..*patch });
+                moved.plain = old.surfaces.get(patch.plain as usize).map_or(NONE, |&surface| block.number_of(surface));
                 moved.keep(&mut block.holds, &old.holds[patch.range()]);
                 block.patches.push(moved);
             }
@@ -272,6 +306,8 @@ impl<'a> Crowd<'a> {
             patch.members.into_iter().for_each(|member| held[member as usize] = true);
         }
         kept.sort_unstable_by_key(|entry| u64::from(entry.0) << 32 | u64::from(entry.1));
+        // Trying one by one again would only waste the budget of a group with so many contacts.
+        let crowded = &if *crowded == 0 && kept.len() > HOPELESS { WARY_SLICES } else { *crowded };
         let mut ends = parallel::gather(self.members.len(), CHUNK, |member, ends| {
             let it = &self.members[member];
             let own = &kept[kept.partition_point(|entry| (entry.0 as usize) < member)..];
@@ -280,7 +316,7 @@ impl<'a> Crowd<'a> {
             own().for_each(|&(_, other, kept)| holds.extend(kept.iter().map(|hold| (other, *hold))));
             let mode = match it.role {
                 Role::Asleep => Mode::Asleep,
-                _ if held[member] || it.load != Default::default() => Mode::Busy,
+                _ if held[member] || it.load() != Wrench::default() => Mode::Busy,
                 _ => Mode::Free,
             };
             ends.extend(it.owned.then(|| End {

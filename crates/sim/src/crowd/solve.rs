@@ -7,8 +7,9 @@ use carom_geom::Vec3;
 
 use super::account::Kick;
 use super::block::{self, Block, Patch};
-use super::member::{Member, drive};
+use super::member::Cast;
 use super::{CHUNK, Crowd};
+use crate::group::NONE;
 use crate::step::parallel;
 use crate::store::Hold;
 
@@ -23,13 +24,26 @@ const SWEEPS: usize = 8;
 const MOST_SWEEPS: usize = 20;
 pub(super) const ROUGH: f64 = 30.0;
 
+/// Sweeps of a block in a row, while it is in the processor's cache.
+const IN_A_ROW: usize = 4;
+
+/// A contact, with all that there is to know of it.
+#[derive(Clone, Copy)]
+pub(super) struct Spot<'s, 'a> {
+    pub cast: Cast<'s, 'a>,
+    pub movers: &'s [Mover],
+    pub surfaces: &'s [Surface],
+    pub patch: &'s Patch,
+    pub hold: &'s Hold,
+}
+
 /// A frictionless contact that may close at `speed`, with no impulse to start from.
 #[inline(always)]
-pub(super) fn bare_tie(members: &[Member], patch: &Patch, hold: &Hold, speed: f64) -> Tie {
-    let [a, b] = patch.of(members);
+pub(super) fn bare_tie(Spot { cast, patch, hold, .. }: Spot, speed: f64) -> Tie {
+    let [a, b] = patch.of(cast.members);
     Tie {
         bodies: patch.slots,
-        arms: [hold.point - a.moment.centre, hold.point - b.moment.centre],
+        arms: [hold.point - a.centre, hold.point - b.centre],
         normal: hold.normal,
         surface: Surface::default(),
         added: [hold.normal * speed, Vec3::zeros()],
@@ -58,11 +72,12 @@ impl Crowd<'_> {
             Freedom::Both,
             horizon,
             #[inline(always)]
-            |members, movers, patch, hold| {
-                let mut tie = bare_tie(members, patch, hold, hold.gap.max(0.0) * per_second);
-                (tie.surface, tie.guess) = (patch.surface(members, &store.rules, hold), hold.force * weight);
-                if patch.plain.is_none() {
-                    let [linear, angular] = drive(patch.of(members), hold.point);
+            |spot @ Spot { cast, movers, surfaces, patch, hold }| {
+                let mut tie = bare_tie(spot, hold.gap.max(0.0) * per_second);
+                (tie.surface, tie.guess) =
+                    (patch.surface(surfaces, cast.members, &store.rules, hold), hold.force * weight);
+                if patch.plain == NONE {
+                    let [linear, angular] = cast.drive(patch.members, hold.point);
                     tie.added = [tie.added[0] + linear, angular];
                 }
                 if tie.surface.static_friction > tie.surface.friction
@@ -97,7 +112,7 @@ impl Crowd<'_> {
         &mut self,
         freedom: Freedom,
         duration: f64,
-        tie: impl Fn(&[Member], &[Mover], &Patch, &Hold) -> Tie + Sync,
+        tie: impl Fn(Spot) -> Tie + Sync,
     ) -> (f64, Option<Vec<Row>>) {
         let unit =
             block::each(&mut self.blocks, Block::list_contacts).into_iter().fold(f64::INFINITY, f64::min) / duration;
@@ -116,8 +131,11 @@ impl Crowd<'_> {
             return (self.sweep_lanes(freedom, unit, &tie, is_done), None);
         }
         let (mut rows, mut guesses) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        for (patch, holds) in self.blocks.iter().flat_map(Block::touching) {
-            for tie in holds.iter().map(|hold| tie(&self.members, &self.movers, patch, hold)) {
+        let (cast, movers) = (Cast { members: &self.members, places: &self.places }, &self.movers[..]);
+        for Block { patches, holds, surfaces, contacts, .. } in &self.blocks {
+            for &[patch, hold] in contacts {
+                let tie =
+                    tie(Spot { cast, movers, surfaces, patch: &patches[patch as usize], hold: &holds[hold as usize] });
                 rows.push(tie.row(&self.movers));
                 guesses.push(tie.guess);
             }
@@ -141,15 +159,15 @@ impl Crowd<'_> {
         &mut self,
         freedom: Freedom,
         least_speed: f64,
-        tie: &(impl Fn(&[Member], &[Mover], &Patch, &Hold) -> Tie + Sync),
+        tie: &(impl Fn(Spot) -> Tie + Sync),
         is_done: impl Fn(usize, f64) -> bool,
     ) -> f64 {
         let (members, movers) = (&self.members, &self.movers);
-        let units = Units::of(movers, least_speed);
+        let (cast, units) = (Cast { members, places: &self.places }, Units::of(movers, least_speed));
         let roots = parallel::map(members.len(), 4 * CHUNK, |index| {
             if members[index].owned { Root::new(&movers[index], units) } else { Root::default() }
         });
-        block::each(&mut self.blocks, |Block { range, patches, holds, contacts, lanes, .. }| {
+        block::each(&mut self.blocks, |Block { range, patches, holds, surfaces, contacts, lanes, .. }| {
             lanes.load(
                 movers,
                 &roots,
@@ -159,7 +177,7 @@ impl Crowd<'_> {
                 #[inline(always)]
                 |number| {
                     let [patch, hold] = contacts[number];
-                    tie(members, movers, &patches[patch as usize], &holds[hold as usize])
+                    tie(Spot { cast, movers, surfaces, patch: &patches[patch as usize], hold: &holds[hold as usize] })
                 },
             );
         });
@@ -169,9 +187,10 @@ impl Crowd<'_> {
         }
         let (mut sweeps, mut residual) = (0, f64::INFINITY);
         while !is_done(sweeps, residual) && sweeps < 4 * MOST_SWEEPS {
-            let sweep = |block: &mut Block, own: &mut [Change]| block.lanes.sweep(own, freedom);
-            (sweeps, residual) =
-                (sweeps + 1, units.speed * block::in_turn(&mut self.blocks, &mut changes, &sweep, f64::max));
+            let sweep =
+                |block: &mut Block, own: &mut [Change]| (0..IN_A_ROW).fold(0.0, |_, _| block.lanes.sweep(own, freedom));
+            residual = units.speed * block::in_turn(&mut self.blocks, &mut changes, &sweep, f64::max);
+            sweeps += IN_A_ROW;
         }
         //# crate::tm::c("sweeps",sweeps);
         for ((mover, root), change) in self.movers.iter_mut().zip(&roots).zip(&changes) {

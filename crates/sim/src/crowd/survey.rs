@@ -3,7 +3,7 @@
 use carom_geom::{Manifold, Piece, Separation, fill_manifold, separation};
 
 use super::block::{self, Patch};
-use super::member::Member;
+use super::member::{Member, Place};
 use super::pace::Pace;
 use super::{CHUNK, Crowd};
 use crate::group::NONE;
@@ -53,7 +53,7 @@ impl Crowd<'_> {
             it if it.owned => Pace::of_mover(it, &movers[index], substep),
             it => Pace::at_rest(it),
         });
-        let survey = Survey { members, paces: &paces, substep, urgent_only };
+        let survey = Survey { members, places: &self.places, paces: &paces, substep, urgent_only };
         let found = block::each(&mut self.blocks, |block| {
             let (mut urgent, mut finds) = (false, Finds::default());
             for patches in block.patches.chunk_by_mut(Patch::shares_ground) {
@@ -68,6 +68,7 @@ impl Crowd<'_> {
 /// What a survey goes by.
 struct Survey<'s, 'a> {
     members: &'s [Member<'a>],
+    places: &'s [Place<'a>],
     paces: &'s [Pace],
     substep: f64,
     urgent_only: bool,
@@ -106,7 +107,7 @@ impl<'a> Survey<'_, 'a> {
         }
         // Most pairs are two convex bodies, which have no pieces to choose among and no seams.
         if let [patch] = patches
-            && let [Member { piece: Some(a), .. }, Member { piece: Some(b), .. }] = patch.of(self.members)
+            && let [Place { piece: Some(a), .. }, Place { piece: Some(b), .. }] = patch.of(self.places)
         {
             let axis = separation(a, b);
             patch.clearance = axis.gap;
@@ -128,8 +129,9 @@ impl<'a> Survey<'_, 'a> {
     fn find_near(&self, patches: &mut [Patch], near: &mut Vec<Near<'a>>) {
         near.clear();
         for (number, patch) in (0..).zip(patches.iter_mut()).filter(|it| it.1.clearance <= it.1.surveyed) {
-            let [a, b] = patch.of(self.members);
-            let meeting = Meeting { forms: [a.form, b.form], moments: [a.moment, b.moment] };
+            let (forms, moments) =
+                (patch.of(self.members).map(|it| it.form), patch.of(self.places).map(|it| it.moment));
+            let meeting = Meeting { forms, moments };
             patch.clearance = meeting.find_near(number, patch.surveyed, patch.surveyed + RANGE * patch.slop, near);
         }
         if near.len() > 1 && patches[0].is_grounded() {

@@ -13,7 +13,7 @@ const TANGLE_PER_GROUP: usize = 8_000;
 /// For the forces in an island that is at rest, which will sleep if they are found.
 pub(super) const FOR_REST: usize = 4_000_000;
 /// After a fallback, a group is wary for this many slices, or until one goes well.
-const WARY_SLICES: u8 = 32;
+pub(crate) const WARY_SLICES: u8 = 32;
 /// Sweeps alone let a tall stack ring for ever, so two wary slices in this many are solved thoroughly.
 pub(super) const THOROUGH_EVERY: u8 = 16;
 /// A wary group has budgets this many times smaller.

@@ -18,7 +18,7 @@ mod support;
 mod trail;
 
 use budget::Budget;
-pub(crate) use budget::THRONG;
+pub(crate) use budget::{THRONG, WARY_SLICES};
 use carom_dynamics::State;
 use carom_dynamics::impact::Collision;
 use cluster::Cluster;

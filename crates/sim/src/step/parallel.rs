@@ -26,13 +26,29 @@ pub(crate) fn gather<T: Send>(count: usize, chunk: usize, visit: impl Fn(usize, 
     all
 }
 
-/// What `make` returns for each index.
+/// What `make` returns for each index. A long list has room for a chunk more.
 pub(crate) fn map<T: Send>(count: usize, chunk: usize, make: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
     if count <= chunk {
         (0..count).map(make).collect()
     } else {
-        (0..count).into_par_iter().with_min_len(chunk / 2).map(make).collect()
+        let mut all = Vec::with_capacity(count + chunk);
+        (0..count).into_par_iter().with_min_len(chunk / 2).map(make).collect_into_vec(&mut all);
+        all
     }
+}
+
+/// As [`map`], into two lists.
+pub(crate) fn map_pairs<A: Send, B: Send>(
+    count: usize,
+    chunk: usize,
+    make: impl Fn(usize) -> (A, B) + Sync + Send,
+) -> (Vec<A>, Vec<B>) {
+    if count <= chunk {
+        return (0..count).map(make).unzip();
+    }
+    let (mut first, mut second) = (Vec::with_capacity(count + chunk), Vec::with_capacity(count + chunk));
+    (0..count).into_par_iter().with_min_len(chunk / 2).map(make).unzip_into_vecs(&mut first, &mut second);
+    (first, second)
 }
 
 /// As [`chunks`], over two lists of one length.
