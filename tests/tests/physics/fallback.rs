@@ -53,6 +53,25 @@ fn a_pile_settles() {
 }
 
 #[test]
+fn a_blow_wakes_a_large_sleeping_heap() {
+    // Square layers of balls, each in the hollows of the one below, in a pit that the lowest just fills.
+    let layer = |level: usize| {
+        let (side, inset) = (16 - level % 2, 0.5 + 0.5 * (level % 2) as f64);
+        let place =
+            move |i: usize| v(inset + (i % side) as f64, inset + (i / side) as f64, 0.5 + level as f64 / 2f64.sqrt());
+        (0..side * side).map(move |i| ball(0.5, place(i)))
+    };
+    let bodies = (0..2).flat_map(layer).chain([ball(0.5, v(8.0, 8.0, 3.5))]).chain(walls(16.0).into_iter().take(5));
+    let mut setup = on_earth(0.2, 0.5);
+    setup.material = setup.material.with_rolling_friction(0.01);
+    let run = setup.with(bodies).after(0.4);
+    assert_eq!(run.world.bodies().filter(|body| body.motion() == Motion::Dynamic && !body.is_at_rest()).count(), 1);
+    let run = run.after(0.4).balanced(1e-4);
+    assert!(run.world.fallbacks() > 0 && run.deepest_overlap() < 2e-3);
+    near(run.world.momentum().linear, run.world.expected_momentum().linear, 1e-3);
+}
+
+#[test]
 fn a_press_crushes_a_ball_by_name() {
     for restitution in [0.0, 0.5, 1.0] {
         let press =

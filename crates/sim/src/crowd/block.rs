@@ -101,6 +101,8 @@ pub(super) struct Block<'a> {
     /// The patch and the hold of each contact in the solve at hand.
     pub contacts: Vec<[u32; 2]>,
     pub lanes: Lanes,
+    /// The greatest correction in their last sweep.
+    pub residual: f64,
     pub collision: Collision<'a>,
 }
 

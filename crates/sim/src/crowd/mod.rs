@@ -7,6 +7,7 @@
 mod account;
 mod block;
 mod guard;
+mod handover;
 mod member;
 mod pace;
 mod rebound;
@@ -14,10 +15,12 @@ mod rest;
 mod roster;
 mod solve;
 mod survey;
+mod wake;
 
 use block::Block;
 use carom_dynamics::State;
 use carom_dynamics::solver::Mover;
+pub(crate) use handover::Handover;
 use member::{Member, Place};
 use roster::Roster;
 
@@ -46,17 +49,6 @@ const CUTS: usize = 1024;
 const CHUNK: usize = 2 * parallel::MEDIUM;
 
 type Fallible<T = ()> = Result<T, Box<StepError>>;
-
-/// How a group comes to the fallback.
-pub(crate) struct Handover {
-    pub now: f64,
-    /// What the group did until then. It has no bodies if the group did not try.
-    pub so_far: Outcome,
-    /// The bodies' count of wary slices after this one.
-    pub crowded: u8,
-    /// Whether to spend extra work on bringing a slow group to rest.
-    pub thorough: bool,
-}
 
 /// A group in the fallback. Members, states, places and movers share their indices.
 struct Crowd<'a> {

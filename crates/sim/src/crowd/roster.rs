@@ -1,23 +1,19 @@
-//! Who is in a crowd: taking its members and pairs from the world, adding to them, and handing them back.
+//! Who is in a crowd, and which of them are paired.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use carom_dynamics::{Material, Wrench};
-use smallvec::SmallVec;
+use carom_dynamics::Material;
 
+use super::Crowd;
 use super::block::{self, Patch};
 use super::member::Member;
-use super::{CHUNK, Crowd, Handover};
-use crate::broad::{Ball, sort_by_halves};
-use crate::group::{End, NONE, Outcome, Role, Setting, WARY_SLICES};
+use crate::broad::Ball;
+use crate::group::{NONE, Role, Setting};
 use crate::step::parallel;
-use crate::store::{Hold, Mode};
 use crate::tolerance::Tolerance;
 
 /// A table of members by body is worth its room while it is at least this full.
 const DENSE: f64 = 0.1;
-/// Pairs in contact.
-const HOPELESS: usize = 4000;
 
 /// Which bodies and pairs a crowd has.
 #[derive(Default)]
@@ -29,7 +25,8 @@ pub(super) struct Roster {
     /// The keys of the pairs that it began with, sorted, and of those that came later.
     pairs: Vec<u64>,
     late_pairs: BTreeSet<u64>,
-    strays: Vec<u32>,
+    /// The members that have woken or left their reach.
+    pub strays: Vec<u32>,
 }
 
 #[inline]
@@ -38,13 +35,22 @@ fn key([a, b]: [u32; 2]) -> u64 {
 }
 
 #[inline]
-fn unkey(key: u64) -> [u32; 2] {
+pub(super) fn unkey(key: u64) -> [u32; 2] {
     [(key >> 32) as u32, key as u32]
 }
 
 impl Roster {
+    /// `bodies` are those that the group began with, in order.
+    pub(super) fn new(bodies: &[u32], members: &[Member]) -> Self {
+        let (first, span) = (bodies[0], bodies[bodies.len() - 1] - bodies[0] + 1);
+        let table = vec![NONE; if bodies.len() as f64 >= DENSE * f64::from(span) { span as usize } else { 0 }];
+        let mut roster = Self { first, table, ..Self::default() };
+        (0..).zip(members).for_each(|(member, it)| roster.enrol(it.body, member));
+        roster
+    }
+
     #[inline]
-    fn member(&self, body: u32) -> Option<u32> {
+    pub(super) fn member(&self, body: u32) -> Option<u32> {
         match self.table.get(body.wrapping_sub(self.first) as usize) {
             Some(&member) => (member != NONE).then_some(member),
             None => self.others.get(&body).copied(),
@@ -64,56 +70,8 @@ impl Roster {
 }
 
 impl<'a> Crowd<'a> {
-    pub(super) fn gather(
-        setting: &'a Setting,
-        bodies: &[u32],
-        near: impl Iterator<Item = [u32; 2]>,
-        Handover { now, so_far, .. }: &'a Handover,
-    ) -> Self {
-        let (store, now, ends) = (setting.store, *now, &so_far.bodies);
-        let body = |entry: usize| ends.get(entry).map_or_else(|| bodies[entry], |end| end.body);
-        let state =
-            |entry: usize| ends.get(entry).map_or_else(|| &store.states[bodies[entry] as usize], |end| &end.state);
-        let (origin, usual) = (state(0).centre, &store.forms[bodies[0] as usize].material);
-        let point = |entry: usize| ((state(entry).centre - origin).cast().into(), entry as u32);
-        let mut order: Vec<_> = (0..bodies.len().max(ends.len())).map(point).collect();
-        sort_by_halves(&mut order, |count| count / 2, 64);
-        let (count, entry) = (order.len(), |member: usize| order[member].1 as usize);
-        let members =
-            parallel::map(count, CHUNK, |it| Member::new(setting, body(entry(it)), ends.get(entry(it)), usual));
-        let states = parallel::map(count, 4 * CHUNK, |member| *state(entry(member)));
-        let (places, movers) = parallel::map_pairs(count, CHUNK, |it| members[it].place(setting, &states[it], now));
-        let awake = members.iter().filter(|it| it.role == Role::Awake).count();
-        let (first, span) = (bodies[0], bodies[bodies.len() - 1] - bodies[0] + 1);
-        let table = vec![NONE; if bodies.len() as f64 >= DENSE * f64::from(span) { span as usize } else { 0 }];
-        let mut roster = Roster { first, table, ..Roster::default() };
-        (0..).zip(&members).for_each(|(member, it)| roster.enrol(it.body, member));
-        let mut crowd = Self {
-            setting,
-            now,
-            awake,
-            asleep: count - awake,
-            blocks: block::divide(members.len() as u32),
-            members,
-            states,
-            places,
-            movers,
-            roster,
-            journal: so_far.journal.clone(),
-            loss: 0.0,
-            rubbed: 0.0,
-            residual: 0.0,
-            slow: 0.0,
-        };
-        crowd.pair_up(near);
-        let strays = so_far.strays.iter().filter_map(|&(body, ball)| Some((crowd.roster.member(body)?, ball)));
-        crowd.stray(&strays.collect::<Vec<_>>());
-        crowd.wake_touched();
-        crowd
-    }
-
     /// Takes in the first pairs. Their order depends on the broad phase's history, which must not show.
-    fn pair_up(&mut self, near: impl Iterator<Item = [u32; 2]>) {
+    pub(super) fn pair_up(&mut self, near: impl Iterator<Item = [u32; 2]>) {
         let (mut pairs, mut outside) = (Vec::new(), Vec::new());
         for [body, other] in near {
             match (self.roster.member(body), self.roster.member(other)) {
@@ -157,12 +115,12 @@ impl<'a> Crowd<'a> {
         &self.setting.store.forms[self.roster.first as usize].material
     }
 
-    fn slots(members: &[Member], pair: [u32; 2]) -> [u32; 2] {
+    pub(super) fn slots(members: &[Member], pair: [u32; 2]) -> [u32; 2] {
         pair.map(|member| if members[member as usize].role == Role::Awake { member } else { NONE })
     }
 
     /// Gives each of these pairs a patch in its block, with the holds that it had.
-    fn seat(&mut self, pairs: &[u64]) {
+    pub(super) fn seat(&mut self, pairs: &[u64]) {
         if pairs.is_empty() {
             return;
         }
@@ -218,7 +176,7 @@ impl<'a> Crowd<'a> {
     }
 
     /// Returns the pairs that are new.
-    fn introduce(&mut self, reaches: &[(u32, Ball)]) -> Vec<u64> {
+    pub(super) fn introduce(&mut self, reaches: &[(u32, Ball)]) -> Vec<u64> {
         for &(member, reach) in reaches {
             let it = &mut self.members[member as usize];
             it.reach = reach;
@@ -245,92 +203,5 @@ impl<'a> Crowd<'a> {
         let mut pairs: Vec<u64> = found.into_iter().map(|[body, member]| key([member, self.admit(body)])).collect();
         pairs.retain(|&pair| self.roster.late_pairs.insert(pair));
         pairs
-    }
-
-    /// Wakes the sleeping members that a contact touches or is about to, and all that they are held to. Returns
-    /// whether there were any.
-    pub(super) fn wake_touched(&mut self) -> bool {
-        if self.asleep == 0 {
-            return false;
-        }
-        let touching = self.blocks.iter().flat_map(|block| block.touching());
-        let mut waking: Vec<u32> = touching.flat_map(|(patch, _)| patch.members).collect();
-        let (awake, mut pairs) = (self.awake, Vec::new());
-        while !waking.is_empty() {
-            let mut reaches = Vec::new();
-            for member in waking.drain(..) {
-                let it = &mut self.members[member as usize];
-                if it.role == Role::Asleep {
-                    (it.role, it.owned) = (Role::Awake, true);
-                    (self.awake, self.asleep) = (self.awake + 1, self.asleep - 1);
-                    reaches.push((member, it.reach));
-                }
-            }
-            for pair in self.introduce(&reaches) {
-                let [a, b] = unkey(pair);
-                let holds = |a: u32, b: u32| {
-                    self.members[a as usize].kept.iter().any(|hold| hold.0 == self.members[b as usize].body)
-                };
-                waking.extend([a, b].into_iter().filter(|_| holds(a, b) || holds(b, a)));
-                pairs.push(pair);
-            }
-        }
-        if self.awake > awake {
-            self.redivide();
-            self.seat(&pairs);
-        }
-        self.awake > awake
-    }
-
-    /// Divides the patches anew, now that more members are awake.
-    fn redivide(&mut self) {
-        for old in std::mem::replace(&mut self.blocks, block::divide(self.members.len() as u32)) {
-            for patch in &old.patches {
-                let slots = Self::slots(&self.members, patch.members);
-                let index = block::locate(&self.blocks, slots);
-                let (block, mut moved) = (&mut self.blocks[index], Patch { slots, holds: 0..0, room: 0, ..*patch });
-                moved.plain = old.surfaces.get(patch.plain as usize).map_or(NONE, |&surface| block.number_of(surface));
-                moved.keep(&mut block.holds, &old.holds[patch.range()]);
-                block.patches.push(moved);
-            }
-        }
-        self.blocks.iter_mut().for_each(|block| block.patches.sort_by_key(Patch::order));
-    }
-
-    pub(super) fn hand_back(self, Handover { so_far, crowded, .. }: &Handover) -> Outcome {
-        let (mut kept, mut held) = (Vec::<(u32, u32, &[Hold])>::new(), vec![false; self.members.len()]);
-        let bodies: Vec<_> = self.members.iter().map(|it| (it.body, it.role == Role::Fixed)).collect();
-        for (patch, holds) in self.blocks.iter().flat_map(|block| block.touching()) {
-            let keeper = usize::from(bodies[patch.members[0] as usize].1);
-            kept.push((patch.members[keeper], bodies[patch.members[1 - keeper] as usize].0, holds));
-            patch.members.into_iter().for_each(|member| held[member as usize] = true);
-        }
-        kept.sort_unstable_by_key(|entry| u64::from(entry.0) << 32 | u64::from(entry.1));
-        // Trying one by one again would only waste the budget of a group with so many contacts.
-        let crowded = &if *crowded == 0 && kept.len() > HOPELESS { WARY_SLICES } else { *crowded };
-        let mut ends = parallel::gather(self.members.len(), CHUNK, |member, ends| {
-            let it = &self.members[member];
-            let own = &kept[kept.partition_point(|entry| (entry.0 as usize) < member)..];
-            let own = || own.iter().take_while(|entry| entry.0 as usize == member);
-            let mut holds = SmallVec::with_capacity(own().map(|entry| entry.2.len()).sum());
-            own().for_each(|&(_, other, kept)| holds.extend(kept.iter().map(|hold| (other, *hold))));
-            let mode = match it.role {
-                Role::Asleep => Mode::Asleep,
-                _ if held[member] || it.load() != Wrench::default() => Mode::Busy,
-                _ => Mode::Free,
-            };
-            ends.extend(it.owned.then(|| End {
-                body: it.body,
-                state: self.states[member],
-                mode,
-                crowded: *crowded,
-                holds,
-            }));
-        });
-        let slept_on = |end: &&End| self.roster.member(end.body).is_some_and(|it| !self.members[it as usize].owned);
-        ends.extend(so_far.bodies.iter().filter(slept_on).map(|end| End { crowded: *crowded, ..end.clone() }));
-        let strays = self.roster.strays.iter().map(|&member| &self.members[member as usize]);
-        let strays = strays.map(|it| (it.body, it.reach)).collect();
-        Outcome { bodies: SmallVec::from_vec(ends), strays, journal: self.journal, failure: None }
     }
 }

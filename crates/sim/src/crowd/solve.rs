@@ -125,10 +125,13 @@ impl Crowd<'_> {
             let enough = if is_modest && freedom == Freedom::Normal { 4 * MOST_SWEEPS } else { SWEEPS };
             // In a pile that has all but settled, the worst error is some last rolling body's, and no reason to sweep all.
             let rough = if speed < ROUGH * unit / 4.0 { f64::INFINITY } else { ROUGH * unit };
-            let is_done = |sweeps: usize, residual: f64| {
-                residual <= tolerance || (sweeps >= enough && (residual <= rough || sweeps >= MOST_SWEEPS))
+            let aim = |sweeps: usize| match sweeps {
+                0 => 0.0,
+                _ if sweeps < enough => tolerance,
+                1..MOST_SWEEPS => rough,
+                _ => f64::INFINITY,
             };
-            return (self.sweep_lanes(freedom, unit, &tie, is_done), None);
+            return (self.sweep_lanes(freedom, unit, &tie, aim), None);
         }
         let (mut rows, mut guesses) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let (cast, movers) = (Cast { members: &self.members, places: &self.places }, &self.movers[..]);
@@ -154,13 +157,13 @@ impl Crowd<'_> {
         (effort.residual, Some(rows))
     }
 
-    /// Sweeps until `is_done` accepts the count and the error, which it returns.
+    /// Sweeps until the error, which it returns, is within what `aim` gives for the number of sweeps so far.
     fn sweep_lanes(
         &mut self,
         freedom: Freedom,
         least_speed: f64,
         tie: &(impl Fn(Spot) -> Tie + Sync),
-        is_done: impl Fn(usize, f64) -> bool,
+        aim: impl Fn(usize) -> f64,
     ) -> f64 {
         let (members, movers) = (&self.members, &self.movers);
         let (cast, units) = (Cast { members, places: &self.places }, Units::of(movers, least_speed));
@@ -186,9 +189,18 @@ impl Crowd<'_> {
             block::in_turn(&mut self.blocks, &mut changes, &|block, own| block.lanes.start(own), |(), ()| ());
         }
         let (mut sweeps, mut residual) = (0, f64::INFINITY);
-        while !is_done(sweeps, residual) && sweeps < 4 * MOST_SWEEPS {
-            let sweep =
-                |block: &mut Block, own: &mut [Change]| (0..IN_A_ROW).fold(0.0, |_, _| block.lanes.sweep(own, freedom));
+        while residual > aim(sweeps) {
+            // A block that meets a looser aim than the first is left alone.
+            let (aim, is_looser) = (aim(sweeps) / units.speed, aim(sweeps) > aim(IN_A_ROW));
+            let sweep = |block: &mut Block, own: &mut [Change]| {
+                for _ in 0..IN_A_ROW {
+                    if !is_looser || block.residual > aim {
+                        block.residual = block.lanes.sweep(own, freedom);
+                        //# crate::tm::c("rowwork", block.contacts.len());
+                    }
+                }
+                block.residual
+            };
             residual = units.speed * block::in_turn(&mut self.blocks, &mut changes, &sweep, f64::max);
             sweeps += IN_A_ROW;
         }
