@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use carom::{Body, Diagonal, Material, Motion, Shape, Vec3, World};
+use carom_tests::bodies::{floor, gas, pile, tumblers};
 use carom_tests::random::Random;
 
 pub const NAMES: [&str; 8] =
@@ -12,10 +13,10 @@ pub const NAMES: [&str; 8] =
 pub fn workload(name: &str, scale: f64) -> Option<(World, u32)> {
     let (random, count) = (&mut Random::new(1), |count: f64| (count * scale).round().max(1.0) as usize);
     let (bodies, seconds, restitution, friction, gravity) = match name {
-        "gas" => (gas(random, count(32768.0), 0.05), 5, 1.0, 0.0, 0.0),
-        "dense_gas" => (gas(random, count(8000.0), 0.3), 5, 1.0, 0.0, 0.0),
-        "cooling_gas" => (gas(random, count(8000.0), 0.1), 10, 0.8, 0.1, 0.0),
-        "tumbling_boxes" => (tumblers(random, count(1000.0)), 5, 1.0, 0.0, 0.0),
+        "gas" => (packed_gas(random, count(32768.0), 0.05), 5, 1.0, 0.0, 0.0),
+        "dense_gas" => (packed_gas(random, count(8000.0), 0.3), 5, 1.0, 0.0, 0.0),
+        "cooling_gas" => (packed_gas(random, count(8000.0), 0.1), 10, 0.8, 0.1, 0.0),
+        "tumbling_boxes" => (tumblers(random, side_for(count(1000.0)), 2.5), 5, 1.0, 0.0, 0.0),
         "pool_breaks" => (
             (0..count(128.0)).flat_map(|table| pool_table(random, table)).chain([floor()]).collect(),
             3,
@@ -24,7 +25,7 @@ pub fn workload(name: &str, scale: f64) -> Option<(World, u32)> {
             9.81,
         ),
         "pyramids" => ((0..count(10.0)).flat_map(pyramid).chain([floor()]).collect(), 3, 0.0, 0.6, 9.81),
-        "pile" => (pile(random, count(3000.0), (16.0 * scale.sqrt()).round() as usize), 5, 0.3, 0.5, 9.81),
+        "pile" => (pile(random, (16.0 * scale.sqrt()).round().max(1.0) as usize, count(3000.0)), 5, 0.3, 0.5, 9.81),
         "rockfall" => (rockfall(random, count(2000.0)), 5, 0.3, 0.6, 9.81),
         _ => return None,
     };
@@ -34,43 +35,14 @@ pub fn workload(name: &str, scale: f64) -> Option<(World, u32)> {
     Some((world, 60 * seconds))
 }
 
-fn floor() -> Body {
-    Body::new(Shape::plane(Vec3::z()))
-}
-
-/// Planes around the cube from the origin to (edge, edge, edge). The last is the lid.
-fn walls(edge: f64) -> impl Iterator<Item = Body> {
-    (0..6).map(move |side| {
-        let far = (side % 2) as f64;
-        Body::new(Shape::plane(Vec3::ith(side / 2, 1.0 - 2.0 * far))).position(Vec3::ith(side / 2, edge * far))
-    })
-}
-
-fn cell(index: usize, side: usize) -> Vec3 {
-    Vec3::from([index % side, index / side % side, index / side / side].map(|k| k as f64 + 0.5))
-}
-
+/// The side of the cube that has about this many cells.
 fn side_for(count: usize) -> usize {
-    ((count as f64).cbrt() - 1e-9).ceil() as usize
+    (count as f64).cbrt().round() as usize
 }
 
-fn gas(random: &mut Random, count: usize, packing: f64) -> Vec<Body> {
-    let (edge, side) = ((count as f64 * PI / 6.0 / packing).cbrt(), side_for(count));
-    let ball = |index| Body::new(Shape::sphere(0.5)).mass(1.0).position(cell(index, side) * (edge / side as f64));
-    (0..count).map(|index| ball(index).velocity(random.gaussian_vector())).chain(walls(edge)).collect()
-}
-
-fn tumblers(random: &mut Random, count: usize) -> Vec<Body> {
-    let side = side_for(count);
-    let boxes = (0..count).map(|index| {
-        let body = Body::new(Shape::cuboid([0; 3].map(|_| random.between(0.3, 0.9))))
-            .mass(1.0)
-            .position(cell(index, side) * 2.5);
-        body.orientation(random.orientation())
-            .velocity(random.direction() * 2.0)
-            .angular_velocity(random.direction() * 4.0)
-    });
-    boxes.chain(walls(2.5 * side as f64)).collect()
+/// Spheres of unit diameter that fill this share of their box.
+fn packed_gas(random: &mut Random, count: usize, packing: f64) -> Vec<Body> {
+    gas(random, side_for(count), (PI / 6.0 / packing).cbrt())
 }
 
 fn pool_table(random: &mut Random, number: usize) -> Vec<Body> {
@@ -95,18 +67,6 @@ fn pyramid(number: usize) -> impl Iterator<Item = Body> {
             0.25 + 0.5 * row,
         ])
     })
-}
-
-fn pile(random: &mut Random, count: usize, side: usize) -> Vec<Body> {
-    let things = (0..count).map(|index| {
-        let shape = match index % 2 {
-            0 => Shape::cuboid([0; 3].map(|_| random.between(0.2, 0.32))),
-            _ => Shape::sphere(random.between(0.15, 0.22)),
-        };
-        let position = cell(index, side) * 0.6 + Vec3::new(random.between(-0.02, 0.02), 0.0, 0.1);
-        Body::new(shape).mass(1.0).position(position).orientation(random.orientation())
-    });
-    things.chain(walls(0.6 * side as f64 + 0.01).take(5)).collect()
 }
 
 fn rockfall(random: &mut Random, count: usize) -> Vec<Body> {

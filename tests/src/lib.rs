@@ -1,5 +1,6 @@
 //! Helpers shared by the whole-engine tests.
 
+pub mod bodies;
 pub mod difference;
 pub mod random;
 pub mod soak;

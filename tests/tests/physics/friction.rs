@@ -102,7 +102,7 @@ fn kanes_rod_gains_no_energy() {
 
 #[test]
 fn rough_elastic_boxes_only_ever_lose_energy() {
-    let run = in_space(1.0, 1.0).with(tumblers(&mut Random::new(5), 2)).after(10.0).balanced(1e-5);
+    let run = in_space(1.0, 1.0).with(tumblers(&mut Random::new(5), 2, 1.6)).after(10.0).balanced(1e-5);
     assert!(run.rise < 1e-5 && run.world.energy().current < 0.3 * run.world.energy().initial);
 }
 

@@ -160,10 +160,10 @@ fn a_gas_collides_at_enskogs_rate_and_keeps_its_energy() {
 
 #[test]
 fn tumbling_boxes_keep_their_energy_and_a_cloud_its_momentum() {
-    let run = in_space(1.0, 0.0).with(tumblers(&mut Random::new(3), 3)).after(5.0).balanced(1e-11);
+    let run = in_space(1.0, 0.0).with(tumblers(&mut Random::new(3), 3, 1.6)).after(5.0).balanced(1e-11);
     assert!(run.impacts.len() > 150 && run.world.energy().impact_loss < 1e-10 && run.deepest_overlap() < 1e-9);
 
-    let cloud = tumblers(&mut Random::new(4), 3)
+    let cloud = tumblers(&mut Random::new(4), 3, 1.6)
         .into_iter()
         .zip(lattice(3, 1.6))
         .map(|(body, at)| body.velocity(Vec3::repeat(2.4) - at));

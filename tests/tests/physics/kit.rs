@@ -2,6 +2,7 @@
 
 pub use carom_geom::{Quat, Shape, Vec3};
 pub use carom_sim::{Body, BodyRef, Impact, Material, Motion, World};
+pub use carom_tests::bodies::*;
 pub use carom_tests::random::Random;
 
 pub const G: f64 = 9.81;
@@ -12,64 +13,6 @@ pub fn v(x: f64, y: f64, z: f64) -> Vec3 {
 
 pub fn turn(axis: Vec3, angle: f64) -> Quat {
     carom_geom::rotation(axis.normalize() * angle)
-}
-
-pub fn floor() -> Body {
-    Body::new(Shape::plane(Vec3::z())).name("floor")
-}
-
-pub fn ball(radius: f64, position: Vec3) -> Body {
-    Body::new(Shape::sphere(radius)).position(position).mass(1.0)
-}
-
-pub fn block(size: [f64; 3], position: Vec3) -> Body {
-    Body::new(Shape::cuboid(size)).position(position).mass(1.0)
-}
-
-pub fn fixed(shape: Shape, position: Vec3) -> Body {
-    Body::new(shape).position(position).motion(Motion::Static)
-}
-
-/// Six planes around the cube from the origin to (edge, edge, edge). The last is the lid.
-pub fn walls(edge: f64) -> Vec<Body> {
-    let sides =
-        (0..3).flat_map(|axis| [(Vec3::ith(axis, 1.0), Vec3::zeros()), (Vec3::ith(axis, -1.0), Vec3::ith(axis, edge))]);
-    sides.map(|(normal, position)| Body::new(Shape::plane(normal)).position(position)).collect()
-}
-
-/// The centres of the cells of a cube.
-pub fn lattice(side: usize, spacing: f64) -> impl Iterator<Item = Vec3> {
-    (0..side.pow(3))
-        .map(move |i| Vec3::from([i % side, i / side % side, i / side / side].map(|k| (k as f64 + 0.5) * spacing)))
-}
-
-pub fn gas(random: &mut Random, side: usize, spacing: f64) -> Vec<Body> {
-    let balls = lattice(side, spacing).map(|at| ball(0.5, at).velocity(random.gaussian_vector()));
-    balls.chain(walls(side as f64 * spacing)).collect()
-}
-
-pub fn tumblers(random: &mut Random, side: usize) -> Vec<Body> {
-    let boxes = lattice(side, 1.6).map(|at| {
-        let body = block([0; 3].map(|_| random.between(0.3, 0.9)), at).orientation(random.orientation());
-        body.velocity(random.direction() * 2.0).angular_velocity(random.direction() * 4.0)
-    });
-    boxes.chain(walls(side as f64 * 1.6)).collect()
-}
-
-/// Spheres and boxes in layers above a square pit.
-pub fn pile(random: &mut Random, side: usize, count: usize) -> Vec<Body> {
-    let things = (0..count).map(|i| {
-        let at = Vec3::from(
-            [i % side, i / side % side, i / side / side].map(|k| 0.3 + 0.6 * k as f64 + random.between(-0.02, 0.02)),
-        );
-        let body = if i % 2 == 0 {
-            ball(random.between(0.15, 0.22), at)
-        } else {
-            block([0; 3].map(|_| random.between(0.2, 0.3)), at)
-        };
-        body.orientation(random.orientation())
-    });
-    things.chain(walls(0.6 * side as f64).into_iter().take(5)).collect()
 }
 
 /// The settings of a world in which all bodies share one material.

@@ -106,7 +106,7 @@ fn the_fast_path_finds_the_literal_loops_impacts() {
         for (setup, bodies) in [
             (on_earth(1.0, 0.0).dt(0.25), gas(random, 4, 1.25)),
             (in_space(0.9, 0.2), mixed),
-            (in_space(0.95, 0.1).dt(0.1), tumblers(random, 3)),
+            (in_space(0.95, 0.1).dt(0.1), tumblers(random, 3, 1.6)),
         ] {
             let run = setup.with(bodies);
             let (expected, run) = (literal_impacts(&run.world, 0.5), run.after(0.5));

@@ -8,7 +8,7 @@ fn busy_worlds() -> [World; 3] {
     let random = &mut Random::new(11);
     [
         in_space(0.9, 0.0).with(gas(random, 17, 1.3)).world,
-        in_space(0.9, 0.3).with(tumblers(random, 4)).world,
+        in_space(0.9, 0.3).with(tumblers(random, 4, 1.6)).world,
         on_earth(0.4, 0.5).with(pile(random, 4, 100)).after(0.8).world,
     ]
 }
