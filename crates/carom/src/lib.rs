@@ -26,13 +26,20 @@
 //! Units are SI, and z is up. The default feature `cli` builds the `carom` program; a library user turns it off
 //! with `default-features = false`.
 
-pub use carom_geom as geom;
 pub use carom_geom::{Diagonal, Mat3, Placed, Pose, Quat, Ray, RayHit, Shape, ShapeError, ShapeHit, Vec3, rotation};
 pub use carom_scene::{
     Audit, AuditError, Breach, BreachKind, Camera, Miss, Scene, SceneError, Template, Tolerances, Verdict, Warning,
     assert_conserved, assets, schema as scene_schema,
 };
-pub use carom_sim::*;
+pub use carom_sim::{
+    Body, BodyId, BodyRef, ContactForce, Energy, Impact, InputError, Keyframe, Law, Material, Momentum, Motion,
+    PairRule, Query, Script, Sinusoid, Snapshot, StepError, Surface, Touch, Violation, Waypoint, World, WorldBuilder,
+};
 #[cfg(feature = "view")]
 pub use carom_view as view;
 pub use {approx, nalgebra};
+
+/// What shapes are made of, and what they answer with.
+pub mod geom {
+    pub use carom_geom::{Aabb, Compound, Contact, Frame, Heightfield, Hull, MassProperties, Mesh};
+}

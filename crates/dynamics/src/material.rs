@@ -106,6 +106,7 @@ pub struct Surface {
 
 impl Surface {
     /// Mixes two materials, except where `rule` gives a value.
+    #[doc(hidden)]
     pub fn between(a: &Material, b: &Material, rule: &PairRule) -> Self {
         let mean = |x: f64, y: f64| if x == y { x } else { (x * y).sqrt() };
         let holding = |material: &Material| material.static_friction.unwrap_or(material.friction);

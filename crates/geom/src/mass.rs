@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use crate::{Compound, Mat3, Shape, Vec3};
 
 /// How a solid's mass is spread, in the shape's own frame.
+#[non_exhaustive]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MassProperties {
     /// The total mass.

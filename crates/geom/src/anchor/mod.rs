@@ -34,6 +34,7 @@ pub struct Anchor {
 
 impl Contact {
     /// Fixes the contact's features in two frames, which may be any that move with the first and the second piece.
+    #[doc(hidden)]
     #[inline]
     pub fn anchor(&self, frame_a: &Frame, frame_b: &Frame) -> Anchor {
         let [kind_a, kind_b] = self.features.map(|feature| feature.kind);

@@ -232,6 +232,7 @@ impl Shape {
     ///
     /// # Panics
     /// If the shape has several pieces and `id` is not one that [`Shape::pieces_near`] gives.
+    #[doc(hidden)]
     #[inline]
     pub fn piece(&self, id: u32, frame: &Frame) -> Piece<'_> {
         let centre = frame.origin;
@@ -260,6 +261,7 @@ impl Shape {
     }
 
     /// Visits, in a fixed order, the id of every piece that may be within a ball. An infinite radius gives all.
+    #[doc(hidden)]
     #[inline]
     pub fn pieces_near(&self, local_centre: Vec3, radius: f64, mut visit: impl FnMut(u32)) {
         match self {
