@@ -151,12 +151,15 @@ impl Heightfield {
     /// [`Heightfield::triangle`] for a caller that knows the cell.
     #[inline]
     pub(crate) fn triangle_in(&self, [i, j]: [usize; 2], id: u32) -> [Vec3; 3] {
-        let [a, b] = self.diagonal.right_angles(i, j)[id as usize % 2];
-        let heights = self.corner_heights(i, j);
-        let corner =
-            |a: usize, b: usize| Vec3::new((i + a) as f64 * self.cell[0], (j + b) as f64 * self.cell[1], heights[b][a]);
-        let (right_angle, along_x, along_y) = (corner(a, b), corner(1 - a, b), corner(a, 1 - b));
-        if a == b { [right_angle, along_x, along_y] } else { [right_angle, along_y, along_x] }
+        let [first, second] = self.diagonal.right_angles(i, j);
+        let [a, b] = if id.is_multiple_of(2) { first } else { second };
+        let corner = |a: usize, b: usize| {
+            let height = self.heights[(j + b) * self.columns + i + a];
+            Vec3::new(f64::from((i + a) as u32) * self.cell[0], f64::from((j + b) as u32) * self.cell[1], height)
+        };
+        // Anticlockwise from the right angle, the side along x comes first at two of the cell's four corners.
+        let along_x = usize::from(a == b);
+        [corner(a, b), corner(a ^ along_x, b ^ along_x ^ 1), corner(a ^ along_x ^ 1, b ^ along_x)]
     }
 
     #[inline]

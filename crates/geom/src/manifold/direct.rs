@@ -1,10 +1,10 @@
 //! The commonest manifolds, which need no clipping: a sphere's one point, and a box that stands wholly on a face.
 
-use super::Manifold;
 use super::collector::FLUSH;
+use super::{Manifold, triangle};
 use crate::contact::{Feature, Label, pair_id};
 use crate::nearest::Near;
-use crate::piece::{Ball, Cuboid, Form, Triangle};
+use crate::piece::{Ball, Cuboid, Form};
 use crate::support::Core;
 use crate::tolerance::{NOISE, SAME_NORMAL};
 use crate::vector::{largest, sign, taxicab};
@@ -38,13 +38,14 @@ fn on_carrier(carrier: &Piece, other: &Piece, along: &Separation, margin: f64, o
             is_same(a.normal, along.normal) && standing(b, Label::face(0), |_| true, along, margin, out)
         }
         (Form::Cuboid(a), Form::Cuboid(b)) => on_cuboid(a, b, along, margin, out),
-        (Form::Triangle(a), Form::Cuboid(b)) => on_triangle(a, b, along, margin, out),
+        (Form::Triangle(a), Form::Cuboid(b)) => triangle::under_cuboid(a, b, along, margin, out),
+        (Form::Triangle(a), Form::Capsule(b)) => triangle::under_capsule(a, b, along, margin, out),
         _ => false,
     }
 }
 
 #[inline]
-fn is_same(normal: Vec3, other: Vec3) -> bool {
+pub(super) fn is_same(normal: Vec3, other: Vec3) -> bool {
     taxicab(normal - other) <= SAME_NORMAL
 }
 
@@ -75,14 +76,6 @@ fn on_cuboid(a: &Cuboid, b: &Cuboid, along: &Separation, margin: f64, out: &mut 
     let is_over = |corner| is_within(corner, (i + 1) % 3) && is_within(corner, (i + 2) % 3);
     let face = Label::face(2 * i as u32 + u32::from(local[i] > 0.0));
     is_same(a.frame.axis(i) * sign(local[i]), along.normal) && standing(b, face, is_over, along, margin, out)
-}
-
-fn on_triangle(a: &Triangle, b: &Cuboid, along: &Separation, margin: f64, out: &mut Manifold) -> bool {
-    let (corners, offset) = (a.offsets(), b.origin() - a.origin);
-    let outwards = [0, 1, 2].map(|i| (corners[(i + 1) % 3] - corners[i]).cross(&a.normal));
-    let is_over = |corner: Vec3| (0..3).all(|i| (offset + corner - corners[i]).dot(&outwards[i]) <= 0.0);
-    is_same(a.normal * sign(a.normal.dot(&along.normal)), along.normal)
-        && standing(b, Label::face(0), is_over, along, margin, out)
 }
 
 /// Lists the corners of the box's leading face, if all are over the face that it stands on.

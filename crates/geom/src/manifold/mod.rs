@@ -10,6 +10,7 @@ mod lines;
 mod overlap;
 mod patch;
 mod reduce;
+mod triangle;
 
 use arrayvec::ArrayVec;
 
