@@ -97,6 +97,8 @@ pub struct Collision<'a> {
     pub points: Vec<Point>,
     /// One for each point.
     pub blows: Vec<Blow>,
+    /// A speed that the caller would not notice, and that a plastic solve need not get below.
+    pub unheeded: f64,
     movers: Vec<Mover>,
     rows: Vec<Row>,
     /// The points that approach, each after the name of its coupled set.
@@ -137,11 +139,11 @@ impl Collision<'_> {
             self.outcome.cut_short = alive && self.outcome.work > work;
             if !alive || self.outcome.cut_short {
                 self.goal = Some(Goal {
-                    tolerance: noise.max((100.0 * precision).max(1e-9) * speed),
+                    tolerance: noise.max(self.unheeded).max((100.0 * precision).max(1e-9) * speed),
                     disagreement: 1e-6 * speed,
                     work,
                 });
-                self.settle(UNSOLVED * first_speed + noise)?;
+                self.settle(UNSOLVED * first_speed + noise + self.unheeded)?;
                 return Ok(self.outcome);
             }
             self.goal =

@@ -2,66 +2,102 @@
 
 use nalgebra::{Matrix6, Vector6};
 
+/// One equation. The bits of `filled` name its blocks that may not be zero, of which a chain of bodies has few.
+#[derive(Clone, Copy, Default)]
+struct Line {
+    /// Where its blocks start in [`Dense::values`].
+    start: usize,
+    filled: u32,
+    right: f64,
+}
+
 pub(super) struct Dense {
-    size: usize,
-    /// Row by row, each followed by its entry of the right-hand side.
-    values: Vec<f64>,
+    /// At most 32.
+    blocks: usize,
+    lines: Vec<Line>,
+    values: Vec<Vector6<f64>>,
+}
+
+/// The positions of the bits that are set.
+#[inline]
+fn bits(mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)))
+        .take_while(|&rest| rest != 0)
+        .map(|rest| rest.trailing_zeros() as usize)
 }
 
 impl Dense {
     pub(super) fn new(blocks: usize) -> Self {
-        Self { size: 6 * blocks, values: vec![0.0; 6 * blocks * (6 * blocks + 1)] }
+        Self { blocks, lines: vec![Line::default(); 6 * blocks], values: vec![Vector6::zeros(); 6 * blocks * blocks] }
     }
 
     /// To the identity.
     pub(super) fn reset(&mut self) {
-        self.values.fill(0.0);
-        self.values.iter_mut().step_by(self.size + 2).for_each(|value| *value = 1.0);
-    }
-
-    #[inline]
-    pub(super) fn add(&mut self, row: usize, column: usize, block: &Matrix6<f64>) {
-        for i in 0..6 {
-            let start = (6 * row + i) * (self.size + 1) + 6 * column;
-            self.values[start..start + 6].iter_mut().enumerate().for_each(|(j, value)| *value += block[(i, j)]);
+        for line in &self.lines {
+            bits(line.filled).for_each(|block| self.values[line.start + block] = Vector6::zeros());
+        }
+        for (index, line) in self.lines.iter_mut().enumerate() {
+            *line = Line { start: index * self.blocks, filled: 1 << (index / 6), right: 0.0 };
+            self.values[line.start + index / 6][index % 6] = 1.0;
         }
     }
 
-    /// Replaces `right` by the solution, and spoils the matrix. False if it is singular.
-    pub(super) fn solve(&mut self, right: &mut [Vector6<f64>]) -> bool {
-        let (size, width) = (self.size, self.size + 1);
-        (0..size).for_each(|i| self.values[i * width + size] = right[i / 6][i % 6]);
-        // A size that is known when compiling unrolls the commonest case.
-        let solved = if size == 6 { eliminate(&mut self.values[..42], 6) } else { eliminate(&mut self.values, size) };
-        (0..size).for_each(|i| right[i / 6][i % 6] = self.values[i * width + size]);
-        solved
+    /// Adds the transpose of `block`.
+    #[inline]
+    pub(super) fn add_transposed(&mut self, row: usize, column: usize, block: &Matrix6<f64>) {
+        for (line, values) in self.lines[6 * row..].iter_mut().zip(block.column_iter()) {
+            line.filled |= 1 << column;
+            self.values[line.start + column] += values;
+        }
     }
-}
 
-/// Gaussian elimination with partial pivoting, which leaves the solution in the last column.
-#[inline(always)]
-fn eliminate(values: &mut [f64], size: usize) -> bool {
-    let width = size + 1;
-    for i in 0..size {
-        let height = |row: usize| values[row * width + i].abs();
-        let tallest = (i + 1..size).fold(i, |best, row| if height(row) > height(best) { row } else { best });
-        if !height(tallest).is_normal() {
+    /// Replaces `right` by the solution, by Gaussian elimination with partial pivoting. That spoils the matrix. False
+    /// if it is singular.
+    pub(super) fn solve(&mut self, right: &mut [Vector6<f64>]) -> bool {
+        self.lines.iter_mut().enumerate().for_each(|(index, line)| line.right = right[index / 6][index % 6]);
+        if !(0..self.blocks).all(|block| self.eliminate(block)) {
             return false;
         }
-        let (pivot, below) = values[i * width..].split_at_mut(width);
-        if tallest > i {
-            pivot.swap_with_slice(&mut below[(tallest - i - 1) * width..][..width]);
+        right.fill(Vector6::zeros());
+        for (index, line) in self.lines.iter().enumerate().rev() {
+            let later = bits(line.filled & u32::MAX << (index / 6));
+            let known: f64 = later.map(|block| self.values[line.start + block].dot(&right[block])).sum();
+            right[index / 6][index % 6] = (line.right - known) / self.values[line.start + index / 6][index % 6];
         }
-        let inverse = pivot[i].recip();
-        pivot[i + 1..].iter_mut().for_each(|value| *value *= inverse);
-        for row in below.chunks_exact_mut(width).filter(|row| row[i] != 0.0) {
-            let factor = row[i];
-            row[i + 1..].iter_mut().zip(&pivot[i + 1..]).for_each(|(value, pivot)| *value -= factor * pivot);
+        true
+    }
+
+    /// Clears one block's six columns below the diagonal. What rounding leaves there is never used.
+    fn eliminate(&mut self, block: usize) -> bool {
+        let Self { lines, values, .. } = self;
+        // The lines that have this block go first. The rest take no part.
+        let (lines, mut count) = (&mut lines[6 * block..], 0);
+        for index in 0..lines.len() {
+            if lines[index].filled >> block & 1 == 1 {
+                lines.swap(count, index);
+                count += 1;
+            }
         }
+        for column in 0..6 {
+            let height = |index: usize| (values[lines[index].start + block][column].abs(), index);
+            let tallest =
+                (column..count).map(height).fold((0.0, column), |best, it| if it.0 > best.0 { it } else { best });
+            if !tallest.0.is_normal() {
+                return false;
+            }
+            lines.swap(column, tallest.1);
+            let (pivot, own) = (lines[column], values[lines[column].start + block]);
+            let (inverse, later) = (own[column].recip(), pivot.filled & (u32::MAX << 1) << block);
+            for line in &mut lines[column + 1..count] {
+                let factor = values[line.start + block][column] * inverse;
+                values[line.start + block] -= own * factor;
+                for other in bits(later) {
+                    let taken = values[pivot.start + other] * factor;
+                    values[line.start + other] -= taken;
+                }
+                (line.filled, line.right) = (line.filled | later, line.right - pivot.right * factor);
+            }
+        }
+        true
     }
-    for i in (1..size).rev() {
-        let solved = values[i * width + size];
-        (0..i).for_each(|row| values[row * width + size] -= values[row * width + i] * solved);
-    }
-    true
 }

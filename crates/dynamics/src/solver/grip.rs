@@ -21,9 +21,22 @@ enum Grip {
     Slides(Vector2<f64>, f64),
 }
 
+/// A mover that some row touches, with the square roots of its inverse mass and inertia.
+pub(super) struct Body {
+    pub index: u32,
+    linear: f64,
+    angular: Mat3,
+}
+
+impl Body {
+    pub(super) fn new(index: u32, mover: &Mover) -> Option<Self> {
+        Some(Self { index, linear: mover.inverse_mass.sqrt(), angular: mover.inverse_inertia.cholesky()?.l() })
+    }
+}
+
 /// One row. The bodies' velocities are scaled so that their mass matrix is the identity.
 pub(super) struct Term {
-    /// Each body, and the change in its velocities for a unit impulse.
+    /// Each body's place, and the change in its velocities for a unit impulse.
     sides: [Option<(usize, Matrix6x3<f64>)>; 2],
     mass: f64,
     friction: f64,
@@ -42,16 +55,16 @@ pub(super) struct Term {
 }
 
 impl Term {
-    /// `roots` holds the square roots of each mover's inverse mass and inertia.
-    pub(super) fn new(row: &Row, movers: &[Mover], roots: &[(f64, Mat3)], freedom: Freedom) -> Self {
+    pub(super) fn new(row: &Row, movers: &[Mover], bodies: &[Body], freedom: Freedom) -> Self {
         let sides = [(0, -1.0), (1, 1.0)].map(|(side, sign)| {
-            let body = row.bodies[side] as usize;
-            let (linear, angular) = roots.get(body)?;
+            let place = bodies.iter().position(|body| body.index == row.bodies[side])?;
             let mut map = Matrix6x3::zeros();
-            map.fixed_rows_mut::<3>(0).copy_from(&(row.basis * (sign * linear)));
-            map.fixed_rows_mut::<3>(3)
-                .copy_from(&angular.tr_mul(&((row.arms[side] * sign).cross_matrix() * row.basis)));
-            Some((body, map))
+            for (axis, way) in row.basis.column_iter().enumerate() {
+                let (way, body) = (way * sign, &bodies[place]);
+                map.fixed_view_mut::<3, 1>(0, axis).copy_from(&(way * body.linear));
+                map.fixed_view_mut::<3, 1>(3, axis).copy_from(&body.angular.tr_mul(&row.arms[side].cross(&way)));
+            }
+            Some((place, map))
         });
         let (mass, friction) = (row.normal_mass(), if freedom == Freedom::Normal { 0.0 } else { row.friction });
         let (impulse, velocity, zero) = (row.impulse, row.velocity(movers), Vec3::zeros());
@@ -139,9 +152,9 @@ impl Term {
         };
         self.strike(right, self.slope * self.velocity);
         for (row, left) in self.sides.iter().flatten() {
-            let weighted = left * -self.slope;
+            let weighted = (left * -self.slope).transpose();
             for (column, right) in self.sides.iter().flatten() {
-                matrix.add(*row, *column, &(weighted * right.transpose()));
+                matrix.add_transposed(*row, *column, &(right * weighted));
             }
         }
     }

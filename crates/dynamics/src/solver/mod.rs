@@ -24,8 +24,9 @@ pub const FIXED: u32 = u32::MAX;
 
 /// Progress is judged after each run of this many sweeps.
 const RUN: usize = 16;
-/// And at first after this many, since Newton's method costs no more than a run.
+/// And at first after this many. Newton's method costs as much as a dozen of those.
 const GLANCE: usize = 2;
+const GLANCES_WORTH_MAKING: i32 = 12;
 /// The interior-point method costs as much as this many runs, or more.
 const RUNS_WORTH_MAKING: usize = 32;
 
@@ -109,11 +110,11 @@ pub fn solve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, goal: Goa
     if sweep_until(movers, rows, freedom, goal, GLANCE, &mut effort) {
         return effort;
     }
-    let (first, few) = (effort.residual, newton::suits(movers, rows));
+    let (first, few) = (effort.residual, newton::suits(rows));
     if sweep_until(movers, rows, freedom, goal, GLANCE, &mut effort) {
         return effort;
     }
-    let slow = effort.residual * (effort.residual / first).powi((RUN / GLANCE) as i32) > goal.tolerance;
+    let slow = effort.residual * (effort.residual / first).powi(GLANCES_WORTH_MAKING) > goal.tolerance;
     if few && slow && finish_by_newton(movers, rows, freedom, goal, &mut effort) {
         return effort;
     }

@@ -8,31 +8,43 @@
 use nalgebra::Vector6;
 
 use super::dense::Dense;
-use super::grip::Term;
-use super::{Freedom, Mover, Row};
+use super::grip::{Body, Term};
+use super::{FIXED, Freedom, Mover, Row};
 
 /// The dense matrix costs the cube of this.
-const MOST_MOVERS: usize = 12;
-/// Two or three steps are usual. After this many the states are going round in a circle.
-const MOST_STEPS: usize = 30;
-/// How many times harder than its bodies a contact is to move: at first, and at most. It grows tenfold in each step.
-/// A soft start keeps the states from jumping about, and a harder end would lose the bodies' masses to rounding.
-const STIFFNESS: [f64; 2] = [1e3, 1e9];
+const MOST_BODIES: usize = 16;
+const MOST_ROWS: usize = 8 * MOST_BODIES;
+/// Three or four steps are usual. After this many the states are going round in a circle, which softening the contacts
+/// again mostly breaks.
+const ROUND: usize = 12;
+const MOST_STEPS: usize = 3 * ROUND;
+/// How many times harder than its bodies a contact is to move: at first, after a round, and at most. It grows tenfold
+/// in each step. A soft start keeps the states from jumping about, and a harder end would lose the masses to rounding.
+const STIFFNESS: [f64; 3] = [1e3, 1e2, 1e9];
 /// Row updates that take as long as one row's share of a step.
 const UPDATES_PER_ROW: usize = 6;
 
-/// Whether the method applies. Only the sweeps know rolling and spinning friction.
-pub(super) fn suits(movers: &[Mover], rows: &[Row]) -> bool {
-    movers.len() <= MOST_MOVERS && !rows.iter().any(Row::has_twist)
+/// Whether the method may apply. Only the sweeps know rolling and spinning friction.
+pub(super) fn suits(rows: &[Row]) -> bool {
+    rows.len() <= MOST_ROWS && !rows.iter().any(Row::has_twist)
 }
 
 /// Replaces the impulses if it finds some that meet `tolerance`, and returns the work spent.
 pub(super) fn finish(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, tolerance: f64) -> usize {
-    let root = |mover: &Mover| Some((mover.inverse_mass.sqrt(), mover.inverse_inertia.cholesky()?.l()));
-    let Some(roots) = movers.iter().map(root).collect::<Option<Vec<_>>>() else { return 0 };
-    let mut terms: Vec<_> = rows.iter().map(|row| Term::new(row, movers, &roots, freedom)).collect();
-    let (mut matrix, mut changes) = (Dense::new(movers.len()), vec![Vector6::zeros(); movers.len()]);
-    let (mut stiffness, step_cost) = (STIFFNESS[0], UPDATES_PER_ROW * rows.len() + movers.len().pow(3));
+    let mut bodies = Vec::<Body>::with_capacity(movers.len().min(MOST_BODIES));
+    for &body in rows.iter().flat_map(|row| &row.bodies).filter(|&&body| body != FIXED) {
+        if bodies.iter().all(|known| known.index != body) {
+            match Body::new(body, &movers[body as usize]) {
+                Some(body) if bodies.len() < MOST_BODIES => bodies.push(body),
+                _ => return 0,
+            }
+        }
+    }
+    // Rows come outwards from the first body, so this eliminates the ends of chains first, which fills in least.
+    bodies.reverse();
+    let mut terms: Vec<_> = rows.iter().map(|row| Term::new(row, movers, &bodies, freedom)).collect();
+    let (mut matrix, mut changes) = (Dense::new(bodies.len()), vec![Vector6::zeros(); bodies.len()]);
+    let (mut stiffness, step_cost) = (STIFFNESS[0], UPDATES_PER_ROW * rows.len() + 4 * bodies.len().pow(2));
     for steps in 1..=MOST_STEPS {
         matrix.reset();
         changes.fill(Vector6::zeros());
@@ -45,7 +57,7 @@ pub(super) fn finish(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, t
             rows.iter_mut().zip(&terms).for_each(|(row, term)| row.replace(movers, 0, term.impulse));
             return steps * step_cost;
         }
-        stiffness = (10.0 * stiffness).min(STIFFNESS[1]);
+        stiffness = if steps % ROUND == 0 { STIFFNESS[1] } else { (10.0 * stiffness).min(STIFFNESS[2]) };
     }
     MOST_STEPS * step_cost
 }
