@@ -79,6 +79,18 @@ impl<'a> Flight<'a> {
         (self.path.state.centre + moved, velocity)
     }
 
+    /// The frame of [`Moving::at`] alone.
+    #[inline]
+    pub(crate) fn frame_at(&self, time: f64) -> Frame {
+        if self.still || time == self.path.start {
+            self.first.frame
+        } else if ignores_turning(self.form) {
+            Frame { origin: self.centre_at(time).0, ..Frame::IDENTITY }
+        } else {
+            self.form.frame(&self.path.at(time))
+        }
+    }
+
     /// Holds a dynamic body from the start of its path until `end`. A parabola strays from its chord by a t²/8.
     #[inline]
     pub(crate) fn sweep(&self, end: f64) -> Ball {

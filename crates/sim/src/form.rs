@@ -87,11 +87,11 @@ impl Form {
         !matches!(shape, Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. })
     }
 
-    /// Whether a dynamic body's shape and mass are both the same all round its z axis.
+    /// Whether it is a dynamic capsule whose mass is the same all round its axis.
     #[inline]
-    pub(crate) fn is_lathed(&self) -> bool {
+    pub(crate) fn is_spindle(&self) -> bool {
         let tensor = self.inertia.tensor();
-        matches!(self.shape, Shape::Capsule { .. } | Shape::Cylinder { .. })
+        matches!(self.shape, Shape::Capsule { .. })
             && self.is_dynamic()
             && self.centre == Vec3::zeros()
             && [tensor.m11 - tensor.m22, tensor.m12, tensor.m13, tensor.m23] == [0.0; 4]

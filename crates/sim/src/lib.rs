@@ -14,6 +14,7 @@
 
 mod body;
 mod broad;
+mod clearance;
 mod crowd;
 mod error;
 mod flight;

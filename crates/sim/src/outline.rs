@@ -5,8 +5,7 @@ use carom_geom::toi::{Limits, Moment, Moving};
 
 use crate::flight::Flight;
 
-/// Leaves out the spin of a capsule or a cylinder about its own axis, which would loosen every bound on a body that
-/// rolls.
+/// Leaves out the spin of a capsule about its own axis, which would loosen every bound on one that rolls.
 pub(crate) struct Outline<'a> {
     pub flight: &'a Flight<'a>,
     limits: Limits,
@@ -16,7 +15,7 @@ pub(crate) struct Outline<'a> {
 impl<'a> Outline<'a> {
     #[inline]
     pub(crate) fn new(flight: &'a Flight<'a>) -> Self {
-        let (path, mut limits, untwisted) = (&flight.path, flight.limits(), flight.form.is_lathed());
+        let (path, mut limits, untwisted) = (&flight.path, flight.limits(), flight.form.is_spindle());
         if untwisted {
             // With axis a, the rest of the angular velocity is w = L⊥/I⊥, and w′ = (τ⊥ − (L·a) w × a)/I⊥.
             let (axis, spin) = (flight.at(path.start).frame.axis(2), path.state.spin);

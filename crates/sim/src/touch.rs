@@ -5,6 +5,7 @@ use carom_geom::{
     Carrier, Contact, Manifold, Piece, Separation, Shape, Vec3, closest, gap_along, manifold, separation,
 };
 
+use crate::clearance::Clearance;
 use crate::flight::moment_of;
 use crate::form::Form;
 use crate::store::{Hold, Store};
@@ -68,32 +69,12 @@ impl<'a> Meeting<'a> {
         }
     }
 
-    /// Whether one piece is a triangle that does not move, and the other is sure to stay `margin` clear of its
-    /// plane or of one of its sides for `horizon` seconds. That is far cheaper to tell than their distance.
+    /// The side that is static and made of triangles, if the other is dynamic.
     #[inline]
-    pub(crate) fn stays_off_triangle(&self, ids: [u32; 2], margin: f64, horizon: f64, limits: &[Limits; 2]) -> bool {
-        let ground = usize::from(self.forms[0].is_dynamic());
-        let is_static = self.forms[ground].motion == Motion::Static && self.forms[1 - ground].is_dynamic();
-        let Some([a, b, c]) = triangle_of(&self.forms[ground].shape, ids[ground]).filter(|_| is_static) else {
-            return false;
-        };
-        let (form, moment, limits, frame) =
-            (self.forms[1 - ground], &self.moments[1 - ground], &limits[1 - ground], &self.moments[ground].frame);
-        let (piece, centre) = (form.shape.piece(ids[1 - ground], &moment.frame), frame.local_point(moment.centre));
-        let room =
-            margin + piece.rounding() + (limits.angular_speed * horizon).min(2.0) * (form.radius - piece.rounding());
-        let stays_beyond = |corner: Vec3, outward: Vec3| {
-            let (height, length) = ((centre - corner).dot(&outward), outward.norm());
-            height > room * length && {
-                let way = frame.vector(outward);
-                let sinking =
-                    (-moment.velocity.dot(&way)).max(0.0) + (-limits.acceleration.dot(&way)).max(0.0) * horizon / 2.0;
-                height + (piece.support(-way) - moment.centre).dot(&way) - sinking * horizon > room * length
-            }
-        };
-        let normal = (b - a).cross(&(c - a));
-        stays_beyond(a, normal * 1f64.copysign((centre - a).dot(&normal)))
-            || [(a, b), (b, c), (c, a)].into_iter().any(|(from, to)| stays_beyond(from, (to - from).cross(&normal)))
+    pub(crate) fn terrain(&self) -> Option<usize> {
+        let side = usize::from(self.forms[0].is_dynamic());
+        let faceted = matches!(self.forms[side].shape, Shape::Heightfield(_) | Shape::Mesh(_));
+        (faceted && self.forms[side].motion == Motion::Static && self.forms[1 - side].is_dynamic()).then_some(side)
     }
 
     #[inline]
@@ -105,8 +86,9 @@ impl<'a> Meeting<'a> {
     #[inline]
     pub(crate) fn find_near(&self, pair: u32, margin: f64, range: f64, found: &mut Vec<Near<'a>>) -> f64 {
         let mut least = if self.forms.iter().all(|form| form.shape.is_convex()) { f64::INFINITY } else { range };
+        let mut clearance = Clearance::new(self, range, 0.0, &[Limits::default(); 2]);
         self.couples(range, |ids| {
-            if self.stays_off_triangle(ids, range, 0.0, &[Limits::default(); 2]) {
+            if clearance.as_mut().is_some_and(|it| it.stays_off(ids)) {
                 return;
             }
             let pieces = self.pieces(ids);
@@ -123,16 +105,6 @@ impl<'a> Meeting<'a> {
     #[inline]
     pub(crate) fn parting_speed(&self, hold: &Hold) -> f64 {
         (self.moments[1].velocity_at(hold.point) - self.moments[0].velocity_at(hold.point)).dot(&hold.normal)
-    }
-}
-
-/// The corners of a piece in its shape's frame, if the shape is made of triangles.
-#[inline]
-pub(crate) fn triangle_of(shape: &Shape, piece: u32) -> Option<[Vec3; 3]> {
-    match shape {
-        Shape::Heightfield(field) => Some(field.triangle(piece)),
-        Shape::Mesh(mesh) => Some(mesh.triangle(piece)),
-        _ => None,
     }
 }
 

@@ -9,6 +9,8 @@ mod impact;
 mod kit;
 mod literal;
 mod repeat;
+mod rolling;
 mod shapes;
 mod soak;
+mod solver;
 mod swarm;

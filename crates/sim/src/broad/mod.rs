@@ -196,7 +196,7 @@ impl Broad {
             _ => 0,
         };
         // A pair stays if neither body is stale and one of them moves.
-        let kept = parallel::chunks(&mut self.pairs, parallel::LIGHT, |first, pairs| {
+        let kept = parallel::chunks(&mut self.pairs, parallel::LIGHT / 2, |first, pairs| {
             let mut count = 0;
             for index in 0..pairs.len() {
                 pairs[count] = pairs[index];

@@ -14,6 +14,8 @@ use crate::{StepError, Violation};
 
 /// A first touch slower than this share of the rest speed is not logged as an impact.
 const GENTLE: f64 = 1e-2;
+/// A plastic solve may leave this share of the speed that held forces take care of.
+const TRACE: f64 = 1e-2;
 
 impl Group<'_> {
     /// Resolves the cluster's impact, if any contact approaches.
@@ -29,6 +31,8 @@ impl Group<'_> {
         let (members, spots) = (std::mem::take(&mut self.cluster.members), std::mem::take(&mut self.cluster.spots));
         let result = self.check_normals(&spots).and_then(|()| {
             self.collision.points.clear();
+            self.collision.unheeded =
+                TRACE * spots.iter().fold(f64::INFINITY, |least, it| least.min(self.creep(it.pair)));
             for spot in &spots {
                 let slots = self.members_of(spot.pair).map(|member| member.slot);
                 self.add_point(spot.pair, slots, &spot.hold, spot.surface, spot.rest_speed);

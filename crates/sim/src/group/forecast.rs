@@ -1,15 +1,14 @@
 //! One pair's next impact.
 
-use std::cell::LazyCell;
-
 use arrayvec::ArrayVec;
 use carom_geom::toi::{Couple, Moving, STILL, Search, time_of_impact, time_to_close, time_to_meet};
 use carom_geom::{Carrier, Frame, Shape, Vec3};
 
 use super::trail::Trail;
 use super::{Member, Pair, Role};
+use crate::clearance::{Clearance, triangle_of};
 use crate::outline::Outline;
-use crate::touch::{Meeting, triangle_of};
+use crate::touch::Meeting;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Forecast {
@@ -83,9 +82,9 @@ fn search(pair: &Pair, [a, b]: [&Member; 2], [now, end]: [f64; 2]) -> Forecast {
     seams.extend(a.seams.iter().map(|&normal| (-normal, Carrier::B)));
     let (outlines, tolerance) = ([Outline::new(&a.flight), Outline::new(&b.flight)], pair.tolerance);
     let (bodies, mut forecast) = (outlines.each_ref(), Forecast::default());
+    let is_lasting = |pieces: [u32; 2]| pair.holds.iter().any(|hold| hold.pieces == pieces);
     let mut look = |pieces: [u32; 2], clear_until: f64| {
-        let lasting = pair.holds.iter().any(|hold| hold.pieces == pieces);
-        let span = [if lasting { now } else { clear_until }, forecast.time.unwrap_or(end)];
+        let (lasting, span) = (is_lasting(pieces), [clear_until, forecast.time.unwrap_or(end)]);
         if span[0] <= span[1] {
             let search = Search { span, touch: tolerance.touch, slop: tolerance.slop, lasting, seams: &seams };
             let found = time_of_impact(&Couple { bodies, pieces }, &search);
@@ -97,17 +96,29 @@ fn search(pair: &Pair, [a, b]: [&Member; 2], [now, end]: [f64; 2]) -> Forecast {
         return forecast;
     }
     let meeting = Meeting { forms: [a.flight.form, b.flight.form], moments: bodies.map(|it| it.at(now)) };
-    let (limits, side) = (bodies.map(Moving::limits), usize::from(a.flight.form.is_dynamic()));
-    let (ground, body) = (bodies[side], bodies[1 - side]);
-    let trailed = ground.flight.is_still() && body.shape().is_convex() && body.flight.form.is_dynamic();
-    let frame = &meeting.moments[side].frame;
-    let trail = LazyCell::new(|| Trail::new(body, &[a, b][1 - side].seams, frame, [now, end], tolerance));
-    meeting.couples_ahead(tolerance.slop, end - now, &limits, |pieces| {
-        let doubt = match triangle_of(ground.shape(), pieces[side]).filter(|_| trailed) {
-            Some(corners) if trail.passes_over(&corners) => None,
-            Some(corners) => trail.first_doubt(corners, || ground.shape().piece(pieces[side], &Frame::IDENTITY)),
-            None => (!meeting.stays_off_triangle(pieces, tolerance.slop, end - now, &limits)).then_some(now),
-        };
+    let (limits, horizon) = (bodies.map(Moving::limits), end - now);
+    let Some(side) = meeting.terrain().filter(|side| bodies[1 - side].shape().is_convex()) else {
+        let mut clearance = Clearance::new(&meeting, tolerance.slop, horizon, &limits);
+        meeting.couples_ahead(tolerance.slop, horizon, &limits, |pieces| {
+            if !clearance.as_mut().is_some_and(|it| it.stays_off(pieces)) {
+                look(pieces, now);
+            }
+        });
+        return forecast;
+    };
+    let ground = bodies[side].shape();
+    let mut trail = Trail::new([now, end], tolerance);
+    meeting.couples_ahead(tolerance.slop, horizon, &limits, |pieces| {
+        trail.lay(bodies[1 - side], &[a, b][1 - side].seams, &meeting.moments[side].frame);
+        let placed = || ground.piece(pieces[side], &Frame::IDENTITY);
+        let doubt =
+            triangle_of(ground, pieces[side]).filter(|corners| !trail.passes_over(corners)).and_then(|corners| {
+                if is_lasting(pieces) {
+                    (!trail.rests_on(&placed())).then_some(now)
+                } else {
+                    trail.first_doubt(corners, placed)
+                }
+            });
         if let Some(time) = doubt {
             look(pieces, time);
         }

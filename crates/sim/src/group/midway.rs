@@ -5,25 +5,18 @@
 //! scheme is of second order. Friction opposes the slip at the end of the substep, so that slip can stop.
 
 use carom_dynamics::solver::{self, Freedom, Goal, Mover, Row};
-use carom_dynamics::{State, Surface, Wrench};
-use carom_geom::rotation;
-use carom_geom::toi::Moving;
+use carom_dynamics::{Surface, Wrench};
 
 use super::book::displacement;
 use super::support::{Bond, Island};
 use super::{Group, Role, Stop, budget};
-use crate::flight::moment_of;
-use crate::tolerance::{self, CREEP, HOVER};
+use crate::tolerance::{CREEP, HOVER};
 
 /// The midway contacts are good when new forces move them by less than this, in radians or radii.
 const SETTLED: f64 = 1e-4;
 const SOLVES: usize = 10;
 /// An impulse beyond this many times an island's momentum and weight is no guide to the next.
 const STRESS: f64 = 4.0;
-/// A point on a nearly level rim runs round far faster than the body turns, and is followed up to this many times so.
-const ROLL: f64 = 16.0;
-/// Faces that tilt or turn by less than this, in radians, lie flush.
-const FLUSH: f64 = 1e-4;
 
 impl Group<'_> {
     /// Leaves the forces in the island's bonds, and returns for how long they hold.
@@ -89,77 +82,6 @@ impl Group<'_> {
     /// Puts back the arms that the forces were solved with.
     fn restore_arms(&self, island: &mut Island) {
         island.bonds.iter_mut().zip(&island.rows).for_each(|(bond, row)| bond.arms = row.arms);
-    }
-
-    /// Follows the contacts to where the present forces put them halfway through the substep. Returns how far they
-    /// turn in the whole substep, and how far they are from the last estimate.
-    fn place_midway(&self, island: &mut Island, substep: f64) -> (f64, f64) {
-        island.moments.clear();
-        island.movers.clear();
-        for (&member, force) in island.members.iter().zip(&island.forces) {
-            let it = &self.members[member as usize];
-            let (form, mut state) = (it.flight.form, *it.state());
-            let acceleration = it.falling(self.setting.store.gravity) + force.linear * form.inertia.inverse_mass();
-            state.centre += (state.velocity + acceleration * (substep / 2.0)) * (substep / 2.0);
-            if !(form.round && form.inertia.is_isotropic()) {
-                let gyroscopic = state.spin.cross(&state.angular_velocity(&form.inertia));
-                let spin = state.spin + (force.angular + it.load.angular + gyroscopic) * (substep / 2.0);
-                state.orientation = rotation(State { spin, ..state }.angular_velocity(&form.inertia) * (substep / 2.0))
-                    * state.orientation;
-            }
-            island.movers.push(Mover::new(&state, &form.inertia));
-            state.spin += (force.angular + it.load.angular) * (substep / 2.0);
-            island.moments.push(moment_of(form, &state));
-        }
-        let (mut turn, mut moved) = (0f64, 0f64);
-        for bond in &mut island.bonds {
-            let members = self.members_of(bond.spot.pair);
-            let [a, b] = members.map(|it| {
-                island.moments.get(it.slot as usize).copied().unwrap_or_else(|| it.flight.at(self.now + substep / 2.0))
-            });
-            let (first, mut midway) = (&bond.spot.contact, bond.anchor.at(&a.frame, &b.frame));
-            let mut arms = [midway.point_a - a.centre, midway.point_b - b.centre];
-            // Where edges are nearly parallel a contact can jump, but it cannot turn faster than the bodies move.
-            let spin = (a.angular_velocity.norm() + b.angular_velocity.norm()) * substep / 2.0;
-            let tilt = (a.angular_velocity.cross(&first.normal).norm()
-                + b.angular_velocity.cross(&first.normal).norm())
-                * substep;
-            let faceted = members.iter().zip(bond.spot.hold.pieces).all(|(it, piece)| it.flight.form.is_faceted(piece));
-            let steady = (midway.normal - first.normal).amax() < FLUSH;
-            let flush = tilt < FLUSH && (faceted || steady) && !members.iter().any(|it| it.flight.form.round);
-            bond.first_arms = [
-                first.point_a - members[0].flight.centre_at(self.now).0,
-                first.point_b - members[1].flight.centre_at(self.now).0,
-            ];
-            // Flush faces keep their one normal: each point's own differs by the faces' tilt, which would feed on itself.
-            // And however their points slide, they forbid the same motions.
-            if flush {
-                if !steady {
-                    // Between faces, only a point on the very boundary of one can seem to turn. It moves with the smaller body.
-                    let smaller = usize::from(members[1].flight.form.radius < members[0].flight.form.radius);
-                    let point = [a, b][smaller].centre + bond.first_arms[smaller];
-                    arms = [point - a.centre, point - b.centre];
-                }
-                (midway.normal, bond.first_arms) = (first.normal, arms);
-            }
-            let size = tolerance::size(members[0].flight.form, members[1].flight.form);
-            let swing = spin
-                + (b.velocity - a.velocity).norm() * substep / size
-                + (self.setting.store.gravity.amax() * substep * substep / size);
-            turn = turn.max((midway.normal - first.normal).norm_squared().min(swing * swing));
-            moved = moved.max((midway.normal - bond.midway.normal).norm_squared());
-            for side in (0..2).filter(|&side| members[side].role != Role::Fixed) {
-                let scale = members[side].flight.form.radius.powi(-2);
-                turn =
-                    turn.max(((arms[side] - bond.first_arms[side]).norm_squared() * scale).min((ROLL * spin).powi(2)));
-                moved = moved.max((arms[side] - bond.arms[side]).norm_squared() * scale);
-            }
-            if std::mem::replace(&mut bond.flush, flush) != flush {
-                moved = f64::INFINITY;
-            }
-            (bond.midway, bond.arms) = (midway, arms);
-        }
-        (2.0 * turn.sqrt(), moved.sqrt())
     }
 
     /// The row's velocity is twice the mean relative velocity, less the slip now and twice the closing that the gap allows.

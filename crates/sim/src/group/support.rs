@@ -2,8 +2,8 @@
 
 use carom_dynamics::solver::{Mover, Row};
 use carom_dynamics::{Partition, Wrench};
-use carom_geom::toi::{Couple, Moment, Moving, STILL};
-use carom_geom::{Anchor, Contact, Shape, Vec3};
+use carom_geom::toi::{Moment, Moving, STILL};
+use carom_geom::{Anchor, Contact, Vec3};
 
 use super::book::Stance;
 use super::cluster::Spot;
@@ -19,8 +19,6 @@ const BARELY_OPENING: f64 = 10.0 * STILL;
 /// A contact that parts at more than this share of its rest speed makes its small hop, and lands plastically.
 /// A force held under it would do work.
 const PARTING: f64 = 0.1;
-/// Halvings in the search for when a contact leaves its feature.
-const HALVINGS: usize = 14;
 
 /// A pair with more points than this, whose normals agree this well, is thinned to those farthest in these directions.
 const PLENTY: usize = 8;
@@ -241,33 +239,6 @@ impl Group<'_> {
     /// Whether a member bears no load, and all but rests.
     pub(super) fn is_calm(&self, member: &Member, share: f64) -> bool {
         self.setting.store.is_calm(member.flight.form, member.state(), share) && member.load == Wrench::default()
-    }
-
-    /// Until when, up to `end`, a loaded contact stays on the features that its force was found for.
-    fn time_on_feature(&self, bond: &Bond, end: f64) -> f64 {
-        let flights = self.members_of(bond.spot.pair).map(|member| &member.flight);
-        let boundless = flights.iter().any(|it| matches!(it.form.shape, Shape::Plane { .. }))
-            || flights.iter().all(|it| it.form.round);
-        if boundless || bond.spot.hold.force.linear == Vec3::zeros() {
-            return end;
-        }
-        let couple = Couple { bodies: flights, pieces: bond.spot.hold.pieces };
-        let allowed = tolerance::OFF_FEATURE * self.pairs[bond.spot.pair as usize].tolerance.slop;
-        let is_on = |time: f64| {
-            let glimpse = couple.at(time);
-            let contact = bond.anchor.at(&glimpse.moments[0].frame, &glimpse.moments[1].frame);
-            glimpse.pieces[0].is_within(contact.point_a, allowed)
-                && glimpse.pieces[1].is_within(contact.point_b, allowed)
-        };
-        if is_on(end) || !is_on(self.now) {
-            return end;
-        }
-        let (mut on, mut off) = (self.now, end);
-        for _ in 0..HALVINGS {
-            let middle = on.midpoint(off);
-            *(if is_on(middle) { &mut on } else { &mut off }) = middle;
-        }
-        off.max(self.now.next_up())
     }
 }
 

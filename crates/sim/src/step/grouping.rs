@@ -2,16 +2,13 @@
 
 use std::ops::Range;
 
-use carom_geom::toi::time_to_meet;
-
+use super::appraise::appraise;
 use super::parallel;
 use super::rollers::Rollers;
 use crate::StepError;
 use crate::broad::{Ball, Broad};
 use crate::group::{Group, Outcome, Setting, THRONG};
 use crate::store::{Mode, Store};
-use crate::tolerance;
-use crate::touch::deepest_touch;
 
 const NONE: u32 = u32::MAX;
 /// A throw is this many times the travel of a pile's fastest body.
@@ -39,6 +36,7 @@ pub(super) struct Grouping {
     groups: Vec<Entry>,
     /// Groups from here on have yet to run.
     pending: usize,
+    /// A rolling ball has no link to its plane, since most never need one.
     pub rollers: Rollers,
 }
 
@@ -54,6 +52,9 @@ impl Grouping {
         self.rollers.plan(store, broad, length, &mut seeds);
         let near = parallel::gather(broad.pairs.len(), parallel::LIGHT / 4, |index, near| {
             let [a, b] = broad.pairs[index];
+            if self.rollers.is_track([a, b]) {
+                return;
+            }
             let modes = [store.modes[a as usize], store.modes[b as usize]];
             let ([awake, other], other_mode) =
                 if modes[0].is_awake() { ([a, b], modes[1]) } else { ([b, a], modes[0]) };
@@ -204,12 +205,15 @@ impl Grouping {
     }
 
     pub(super) fn run_pending(&mut self, setting: &Setting) {
-        let Self { first_links, links, members, groups, pending, .. } = self;
+        let Self { first_links, links, members, groups, pending, rollers, .. } = self;
         let (groups, bodies) = (&mut groups[*pending..], members.len());
         let chunk = if bodies < 4 * parallel::HEAVY { bodies } else { groups.len().div_ceil(128) };
         let run = |group: &mut Group, entry: &mut Entry| {
             let bodies = &members[entry.members.clone()];
-            let near = |&body: &u32| Self::linked(links, first_links[body as usize]).map(move |other| [body, other]);
+            let near = |&body: &u32| {
+                let plane = rollers.of(body).map(|roll| roll.plane);
+                Self::linked(links, first_links[body as usize]).chain(plane).map(move |other| [body, other])
+            };
             entry.outcome = Some(group.run(bodies, bodies.iter().flat_map(near)));
         };
         parallel::share(groups, chunk, || Group::new(setting), run);
@@ -265,37 +269,4 @@ impl Grouping {
             .filter_map(|entry| Some((self.members[entry.members.start], entry.outcome.as_ref()?.failure.as_deref()?)));
         failures.min_by_key(|failure| failure.0).map(|failure| failure.1.clone())
     }
-}
-
-/// A near pair; whether it overlaps from being added so; and whether it needs a group.
-#[inline(never)]
-fn appraise(
-    store: &Store,
-    rollers: &Rollers,
-    [awake, other]: [u32; 2],
-    length: f64,
-    newcomers: bool,
-) -> (u32, u32, bool, bool) {
-    let pair = [awake.min(other), awake.max(other)];
-    let overlapping = newcomers && deepest_touch(store, pair, true).is_some();
-    (awake, other, overlapping, overlapping || may_collide(store, rollers, pair, length))
-}
-
-/// False only for a rolling ball and its plane, and for free or rolling bodies whose bounding balls are sure to miss.
-#[inline]
-fn may_collide(store: &Store, rollers: &Rollers, pair: [u32; 2], length: f64) -> bool {
-    let [a, b] = pair.map(|body| body as usize);
-    let swerve = match (store.modes[a], store.modes[b], pair.map(|body| rollers.of(body))) {
-        (Mode::Free, Mode::Free, _) => 0.0,
-        (_, _, [Some(a), Some(b)]) => a.swerve + b.swerve,
-        (Mode::Free, _, [_, Some(roll)]) | (_, Mode::Free, [Some(roll), _]) => roll.swerve + store.gravity.norm(),
-        (Mode::Asleep, _, [_, Some(roll)]) | (_, Mode::Asleep, [Some(roll), _]) => roll.swerve,
-        (_, _, [Some(roll), _] | [_, Some(roll)]) => return !pair.contains(&roll.plane),
-        _ => return true,
-    };
-    let (form_a, form_b, a, b) = (&store.forms[a], &store.forms[b], &store.states[a], &store.states[b]);
-    let room = tolerance::margin(form_a, a.centre.amax()) + swerve * length * length / 2.0;
-    let (offset, distance) = (b.centre - a.centre, form_a.radius + form_b.radius + room);
-    offset.norm_squared() <= distance * distance
-        || time_to_meet(offset, b.velocity - a.velocity, distance).is_some_and(|time| time <= length)
 }

@@ -1,5 +1,6 @@
 //! One step of the world.
 
+mod appraise;
 mod grouping;
 pub(crate) mod parallel;
 mod reach;
@@ -11,7 +12,7 @@ use grouping::Grouping;
 
 use crate::broad::Broad;
 use crate::group::Setting;
-use crate::ledger::impulse_along;
+use crate::ledger::{Tally, impulse_along};
 use crate::store::Mode;
 use crate::swarm::Swarm;
 use crate::{StepError, World};
@@ -92,22 +93,26 @@ impl World {
     fn fly_loners(&mut self, length: f64) {
         let (store, grouping) = (&mut self.store, &self.workspace.grouping);
         let falling = store.gravity != Vec3::zeros();
-        let supplied = parallel::chunks(&mut store.states, parallel::LIGHT / 8, |first, states| {
-            let mut supplied = Wrench::default();
-            for (body, state) in (first..).zip(states) {
-                if store.modes[body] == Mode::Free && !grouping.is_in_group(body) {
-                    let inertia = &store.forms[body].inertia;
-                    if falling {
-                        let weight = Wrench { linear: store.gravity * inertia.mass(), ..Wrench::default() };
-                        supplied += impulse_along(state, store.gravity, weight, length);
+        let tallies =
+            parallel::zip_chunks(&mut store.states, &mut store.holds, parallel::LIGHT / 8, |first, states, holds| {
+                let mut tally = Tally::default();
+                for ((body, state), holds) in
+                    (first..).zip(states).zip(holds).filter(|it| !grouping.is_in_group(it.0.0))
+                {
+                    if let Some(roll) = grouping.rollers.of(body as u32) {
+                        roll.apply(state, &mut holds[0].1, &mut tally);
+                    } else if store.modes[body].is_awake() {
+                        let inertia = &store.forms[body].inertia;
+                        if falling {
+                            let weight = Wrench { linear: store.gravity * inertia.mass(), ..Wrench::default() };
+                            tally.supplied += impulse_along(state, store.gravity, weight, length);
+                        }
+                        Path::fly(state, inertia, store.gravity, length);
                     }
-                    Path::fly(state, inertia, store.gravity, length);
                 }
-            }
-            supplied
-        });
-        supplied.into_iter().for_each(|supplied| self.tally.supplied += supplied);
-        grouping.rollers.commit(store, &mut self.tally, |body| !grouping.is_in_group(body));
+                tally
+            });
+        tallies.into_iter().for_each(|tally| self.tally += tally);
     }
 
     fn commit(&mut self) {

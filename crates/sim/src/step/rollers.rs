@@ -7,7 +7,7 @@ use super::parallel;
 use crate::broad::Broad;
 use crate::ledger::{Tally, impulse_along};
 use crate::roll::Roller;
-use crate::store::Store;
+use crate::store::{Hold, Store};
 use crate::tolerance::Tolerance;
 
 const NONE: u32 = u32::MAX;
@@ -51,22 +51,24 @@ impl Rollers {
         self.busy.get(self.places[body as usize] as usize)?.1.as_ref()
     }
 
-    /// Writes the rolls of the bodies that `is_alone` names to the world.
-    pub(super) fn commit(&self, store: &mut Store, tally: &mut Tally, is_alone: impl Fn(usize) -> bool) {
-        for (body, roll) in self.busy.iter().filter(|it| is_alone(it.0 as usize)) {
-            let Some(roll) = roll else { continue };
-            let hold = &mut store.holds[*body as usize][0].1;
-            (hold.point, hold.gap, hold.force.linear) = (roll.point, roll.gap, roll.force);
-            store.states[*body as usize] = roll.state;
-            tally.friction_loss += roll.friction_loss;
-            tally.supplied += roll.supplied;
-            tally.max_penetration = tally.max_penetration.max(-roll.gap);
-            tally.approximate = true;
-        }
+    /// Whether one of a pair rolls on the other.
+    #[inline]
+    pub(super) fn is_track(&self, [a, b]: [u32; 2]) -> bool {
+        let rolls_on = |body: u32, plane: u32| self.of(body).is_some_and(|roll| roll.plane == plane);
+        !self.busy.is_empty() && (rolls_on(a, b) || rolls_on(b, a))
     }
 }
 
 impl Roll {
+    /// Brings the ball, its one hold and the ledger to the end of the slice.
+    #[inline]
+    pub(super) fn apply(&self, state: &mut State, hold: &mut Hold, tally: &mut Tally) {
+        (*state, hold.point, hold.gap, hold.force.linear) = (self.state, self.point, self.gap, self.force);
+        tally.friction_loss += self.friction_loss;
+        tally.supplied += self.supplied;
+        (tally.max_penetration, tally.approximate) = (tally.max_penetration.max(-self.gap), true);
+    }
+
     fn of(store: &Store, broad: &Broad, body: u32, length: f64) -> Option<Self> {
         let (form, state) = (&*store.forms[body as usize], store.states[body as usize]);
         if !Roller::suits(form) || store.crowded[body as usize] > 0 || store.loads.contains_key(&body) {
