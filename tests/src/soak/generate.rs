@@ -3,6 +3,7 @@
 use carom_geom::{Quat, Vec3, rotation};
 use serde_json::{Value, json};
 
+use crate::bodies::lattice;
 use crate::random::Random;
 
 /// Half the edge of the cage, in units.
@@ -47,16 +48,25 @@ pub fn scene(seed: u64) -> Value {
     let mass_ratio = if random.chance(0.6) { 3.0 } else { random.magnitude(1.0, 1e6) };
     let mut maker = Maker { random, scale, origin, bodies: Vec::new(), taken: Vec::new(), mass_ratio, speed, spin };
 
-    maker.cage();
-    let start = ["loose", "loose", "stacked", "in a row", "wedged"][maker.random.below(5)];
+    // Crowds are slow, so only two scenes in a hundred are.
+    let crowd = [(98, "heap"), (99, "gas")].into_iter().find(|it| it.0 == seed % 100).map(|it| it.1);
+    let walls = maker.random.below(4);
+    maker.cage(if crowd == Some("gas") { walls % 2 } else { walls });
+    let start = crowd.unwrap_or(["loose", "loose", "stacked", "in a row", "wedged"][maker.random.below(5)]);
     match start {
         "stacked" => maker.chain(2),
         "in a row" => maker.chain(0),
         "wedged" => maker.wedge(),
         _ => {}
     }
-    (0..maker.random.below(3)).for_each(|_| maker.obstacle(duration));
-    (0..1 + maker.random.below(5)).for_each(|_| maker.loose_body());
+    if start != "gas" {
+        (0..maker.random.below(3)).for_each(|_| maker.obstacle(duration));
+    }
+    match start {
+        "heap" => maker.crowd(6, false),
+        "gas" => maker.crowd(4, true),
+        _ => (0..1 + maker.random.below(5)).for_each(|_| maker.loose_body()),
+    }
     json!({
         "name": format!("Random scene {seed}"),
         "metadata": {"start": start, "scale": scale, "centre": list(origin), "cage": CAGE * scale},
@@ -86,8 +96,8 @@ impl Maker {
     }
 
     /// Planes, thin boxes, rectangles or a mesh, all with their inner faces on the same cube.
-    fn cage(&mut self) {
-        let (kind, edge) = (self.random.below(4), 2.0 * CAGE * self.scale);
+    fn cage(&mut self, kind: usize) {
+        let edge = 2.0 * CAGE * self.scale;
         if kind == 3 {
             let vertices: Vec<Value> =
                 (0..8).map(|i| list(Vec3::from([4, 2, 1].map(|bit| f64::from(i & bit != 0) - 0.5)) * edge)).collect();
@@ -217,6 +227,21 @@ impl Maker {
         if let Some(place) = self.free_place(1.75 * half) {
             let orientation = self.some_orientation();
             self.dynamic(half, place, orientation, true);
+        }
+    }
+
+    /// A body in each free cell of a lattice with this many to a side.
+    fn crowd(&mut self, side: usize, spheres: bool) {
+        (self.speed, self.spin) = (self.speed / 10.0, self.spin / 10.0);
+        let (spacing, obstacles) = (2.0 * CAGE / side as f64, self.taken.clone());
+        for place in lattice(side, spacing).map(|place| place.add_scalar(-CAGE)) {
+            let (half, orientation) = (spacing * self.random.between(0.2, 0.28), self.random.orientation());
+            if obstacles.iter().all(|(centre, radius)| (place - centre).norm() > radius + 1.75 * half) {
+                self.dynamic(half, place, orientation, true);
+                if let Some(body) = self.bodies.last_mut().filter(|_| spheres) {
+                    body["shape"] = json!({"type": "sphere", "radius": half * self.scale});
+                }
+            }
         }
     }
 

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use carom_dynamics::Material;
+use carom_dynamics::{Material, Surface};
 
 use super::Crowd;
-use super::block::{self, Patch};
+use super::block::{self, Block, Patch};
 use super::member::Member;
 use crate::broad::Ball;
 use crate::group::{NONE, Role, Setting};
 use crate::step::parallel;
+use crate::store::Rules;
 use crate::tolerance::Tolerance;
 
 /// A table of members by body is worth its room while it is at least this full.
@@ -126,46 +127,11 @@ impl<'a> Crowd<'a> {
         }
         let (members, rules) = (&self.members, &self.setting.store.rules);
         let usual = rules.surface(self.usual_material(), self.usual_material());
-        self.blocks.iter_mut().for_each(|block| block.contacts.clear());
+        let mut shares = vec![Vec::new(); self.blocks.len()];
         for pair in pairs.iter().map(|&pair| unkey(pair)) {
-            let index = block::locate(&self.blocks, Self::slots(members, pair));
-            self.blocks[index].contacts.push(pair);
+            shares[block::locate(&self.blocks, Self::slots(members, pair))].push(pair);
         }
-        block::each(&mut self.blocks, |block| {
-            let usual = block.number_of(usual);
-            block.patches.reserve(block.contacts.len() + block.contacts.len() / 4);
-            block.holds.reserve(block.contacts.len() + block.contacts.len() / 4);
-            for index in 0..block.contacts.len() {
-                let [a, b] = block.contacts[index];
-                let pair = if members[a as usize].body < members[b as usize].body { [a, b] } else { [b, a] };
-                let (a, b) = (&members[pair[0] as usize], &members[pair[1] as usize]);
-                let (keeper, other) = if a.role == Role::Fixed { (b, a.body) } else { (a, b.body) };
-                let start = block.holds.len() as u32;
-                block.holds.extend(keeper.kept.iter().filter(|hold| hold.0 == other).map(|hold| hold.1));
-                let is_plain = |it: &Member| it.form.part_materials.is_empty() && !it.driven;
-                let plain = match a.usual && b.usual {
-                    true => usual,
-                    false if is_plain(a) && is_plain(b) => {
-                        block.number_of(rules.surface(&a.form.material, &b.form.material))
-                    }
-                    false => NONE,
-                };
-                let distance = a.centre.amax().max(b.centre.amax());
-                block.patches.push(Patch {
-                    members: pair,
-                    slots: Self::slots(members, pair),
-                    holds: start..block.holds.len() as u32,
-                    room: block.holds.len() as u32,
-                    slop: Tolerance::sized(a.thickness.min(b.thickness), [a.radius, b.radius], distance).slop,
-                    clearance: f64::NEG_INFINITY,
-                    surveyed: f64::NEG_INFINITY,
-                    plain,
-                });
-            }
-            if !block.contacts.is_empty() {
-                block.patches.sort_by_key(Patch::order);
-            }
-        });
+        parallel::chunks(&mut self.blocks, 1, |number, block| block[0].seat(&shares[number], members, rules, usual));
     }
 
     /// Widens these members' reaches, and pairs each that is awake with every body of the group, and every sleeping or
@@ -203,5 +169,43 @@ impl<'a> Crowd<'a> {
         let mut pairs: Vec<u64> = found.into_iter().map(|[body, member]| key([member, self.admit(body)])).collect();
         pairs.retain(|&pair| self.roster.late_pairs.insert(pair));
         pairs
+    }
+}
+
+impl Block<'_> {
+    fn seat(&mut self, pairs: &[[u32; 2]], members: &[Member], rules: &Rules, usual: Surface) {
+        if pairs.is_empty() {
+            return;
+        }
+        let usual = self.number_of(usual);
+        self.patches.reserve(pairs.len() + pairs.len() / 4);
+        self.holds.reserve(pairs.len() + pairs.len() / 4);
+        for &[a, b] in pairs {
+            let pair = if members[a as usize].body < members[b as usize].body { [a, b] } else { [b, a] };
+            let (a, b) = (&members[pair[0] as usize], &members[pair[1] as usize]);
+            let (keeper, other) = if a.role == Role::Fixed { (b, a.body) } else { (a, b.body) };
+            let start = self.holds.len() as u32;
+            self.holds.extend(keeper.kept.iter().filter(|hold| hold.0 == other).map(|hold| hold.1));
+            let is_plain = |it: &Member| it.form.part_materials.is_empty() && !it.driven;
+            let plain = match a.usual && b.usual {
+                true => usual,
+                false if is_plain(a) && is_plain(b) => {
+                    self.number_of(rules.surface(&a.form.material, &b.form.material))
+                }
+                false => NONE,
+            };
+            let distance = a.centre.amax().max(b.centre.amax());
+            self.patches.push(Patch {
+                members: pair,
+                slots: Crowd::slots(members, pair),
+                holds: start..self.holds.len() as u32,
+                room: self.holds.len() as u32,
+                slop: Tolerance::sized(a.thickness.min(b.thickness), [a.radius, b.radius], distance).slop,
+                clearance: f64::NEG_INFINITY,
+                surveyed: f64::NEG_INFINITY,
+                plain,
+            });
+        }
+        self.patches.sort_by_key(Patch::order);
     }
 }
