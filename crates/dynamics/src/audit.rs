@@ -92,6 +92,13 @@ impl Stock {
         Self { energy_scale: self.energy_scale.max(earlier.energy_scale), linear_scale, angular_scale, ..self }
     }
 
+    /// Allows for the rounding of impulses whose sizes sum to `exchanged`, which in a wedge can far exceed the momenta.
+    #[must_use]
+    pub fn under(self, exchanged: f64) -> Self {
+        let excess = exchanged / (self.linear_scale + f64::MIN_POSITIVE) * (64.0 * f64::EPSILON / ROUNDING);
+        Self { energy_scale: self.energy_scale * (1.0 + excess.min(1e6)), ..self }
+    }
+
     /// Asserts that the kinetic energy fell by `loss`, after allowing for the `work_in` of kinematic bodies, and
     /// that `loss` is no gain.
     pub fn check_energy(&self, after: &Self, law: Law, loss: f64, work_in: f64) -> Result<(), Breach> {

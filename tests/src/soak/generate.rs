@@ -48,8 +48,8 @@ pub fn scene(seed: u64) -> Value {
     let mass_ratio = if random.chance(0.6) { 3.0 } else { random.magnitude(1.0, 1e6) };
     let mut maker = Maker { random, scale, origin, bodies: Vec::new(), taken: Vec::new(), mass_ratio, speed, spin };
 
-    // Crowds are slow, so only two scenes in a hundred are.
-    let crowd = [(98, "heap"), (99, "gas")].into_iter().find(|it| it.0 == seed % 100).map(|it| it.1);
+    // Crowds are slow, so only two scenes in five hundred are.
+    let crowd = [(98, "heap"), (99, "gas")].into_iter().find(|it| it.0 == seed % 500).map(|it| it.1);
     let walls = maker.random.below(4);
     maker.cage(if crowd == Some("gas") { walls % 2 } else { walls });
     let start = crowd.unwrap_or(["loose", "loose", "stacked", "in a row", "wedged"][maker.random.below(5)]);

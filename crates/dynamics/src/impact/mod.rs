@@ -351,7 +351,7 @@ impl Collision<'_> {
         let Some(stock_before) = stock_before else { return Ok(()) };
         let (stock_after, law) =
             (self.take_stock(origin), if lawful_loss.is_some() { Law::ImpactLoss } else { Law::Dissipation });
-        stock_before.check_energy(&stock_after, law, lawful_loss.unwrap_or(loss), work_in)?;
+        stock_before.under(exchanged).check_energy(&stock_after, law, lawful_loss.unwrap_or(loss), work_in)?;
         stock_before.check_momentum(&stock_after, supplied, exchanged)
     }
 }

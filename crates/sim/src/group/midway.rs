@@ -45,7 +45,7 @@ impl Group<'_> {
                 solved = false;
             } else if let Some(share) = self.slip_stop(island, substep).filter(|_| slip_cuts < 2 && solves < SOLVES) {
                 (substep, solved, slip_cuts) = (substep * share, false, slip_cuts + 1);
-            } else if !unchanged && self.is_too_stiff(island) {
+            } else if !unchanged && self.is_too_stiff(island, substep) {
                 if solves >= SOLVES {
                     return Err(Stop::Crowded);
                 }

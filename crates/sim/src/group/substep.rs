@@ -12,6 +12,8 @@ use crate::tolerance::{self, SHORTEST};
 const WIDEST_TURN: f64 = 0.125;
 /// The share of an island's energy that one substep may put in doubt.
 const DOUBT: f64 = 2e-5;
+/// An impulse of this many times an island's momentum and weight magnifies the error in where the contacts lie.
+const JAMMED: f64 = 8.0;
 /// Slip that stops within a substep ends it, if smoothing the stop over would misplace a body by this many slops.
 const LONG_SLIP: f64 = 10.0;
 
@@ -42,9 +44,9 @@ impl Group<'_> {
         (self.setting.length - self.now).max(SHORTEST * self.setting.length).min(WIDEST_TURN / rate)
     }
 
-    /// Whether the forces are so great, as in a jam, that the contacts' small turn in a substep matters to the energy,
-    /// or that they do work.
-    pub(super) fn is_too_stiff(&self, island: &mut Island) -> bool {
+    /// Whether the forces are so great, as in a jam, that the contacts' small turn in a substep, or the error
+    /// in their places, matters to the energy, or that they do work.
+    pub(super) fn is_too_stiff(&self, island: &mut Island, substep: f64) -> bool {
         island.doubts.clear();
         island.doubts.resize(island.members.len(), Wrench::default());
         let mut gain = 0.0;
@@ -62,17 +64,19 @@ impl Group<'_> {
                 .dot(&(bond.velocity + row.world_velocity(&island.movers)))
                 / 2.0;
         }
-        let (mut energy, mut doubt) = (0.0, 0.0);
+        let (mut energy, mut doubt, mut mass, mut weight) = (0.0, 0.0, 0.0, 0.0);
         for (&member, impulse) in island.members.iter().zip(&island.doubts) {
             let it = &self.members[member as usize];
             let (inertia, mut struck) =
                 (&it.flight.form.inertia, State { orientation: it.state().orientation, ..State::default() });
             struck.strike(inertia, *impulse);
             doubt += struck.kinetic_energy(inertia);
-            energy += it.state().kinetic_energy(inertia)
-                + inertia.mass() * it.falling(self.setting.store.gravity).norm() * it.flight.form.thickness;
+            let own_weight = inertia.mass() * it.falling(self.setting.store.gravity).norm();
+            energy += it.state().kinetic_energy(inertia) + own_weight * it.flight.form.thickness;
+            (mass, weight) = (mass + inertia.mass(), weight + own_weight);
         }
-        doubt.max(gain) > DOUBT * energy && energy > 0.0
+        let most = JAMMED * ((2.0 * mass * energy).sqrt() + weight * substep);
+        (doubt.max(gain) > DOUBT * energy || island.rows.iter().any(|row| row.pressure() > most)) && energy > 0.0
     }
 
     /// The share of the substep after which some contact's slip stops or turns back, if that matters.
