@@ -40,6 +40,18 @@ fn of_two_feet_that_are_drawn_apart_the_lighter_slides() {
 }
 
 #[test]
+fn a_lone_point_off_centre_sticks_or_slides_in_two_sweeps() {
+    // With the arm (−1, 0, −1), an impulse (t, 0, p) changes the point's velocity by (2 t − p, 0, 2 p − t).
+    for (friction, impulse) in [(0.6, v(1.0, 0.0, 2.0) / 3.0), (0.4, v(0.25, 0.0, 0.625))] {
+        let (mut movers, mut surface) = ([falling(1.0)], Surface::default());
+        surface.friction = friction;
+        let mut rows = [Row::new(&movers, [FIXED, 0], [Vec3::zeros(), v(-1.0, 0.0, -1.0)], Vec3::z(), &surface)];
+        assert_eq!(solve(&mut movers, &mut rows, Freedom::Both, GOAL).work, 2);
+        near(rows[0].impulse().linear, impulse, 1e-14);
+    }
+}
+
+#[test]
 fn a_light_body_bears_a_heavy_one() {
     let mut movers = [falling(1.0), falling(1e4)];
     let upper = Row::new(&movers, [0, 1], [Vec3::z(), -Vec3::z()], Vec3::z(), &Surface::default());

@@ -3,6 +3,7 @@
 //! Gauss-Seidel sweeps do most of the work. Where they are slow, as under a tall stack or a great mass ratio, Newton's
 //! method takes over for a few bodies, and an interior-point method for many. A joint would be one more kind of [`Row`].
 
+mod alone;
 mod cone;
 mod dense;
 mod grip;
@@ -107,8 +108,11 @@ pub struct Effort {
 /// Improves the impulses in `rows`, which have already been applied to `movers`.
 pub fn solve(movers: &mut [Mover], rows: &mut [Row], freedom: Freedom, goal: Goal) -> Effort {
     let mut effort = Effort::default();
-    if sweep_until(movers, rows, freedom, goal, GLANCE, &mut effort) {
+    if sweep_until(movers, rows, freedom, goal, GLANCE.min(rows.len()), &mut effort) {
         return effort;
+    }
+    if let [row] = rows {
+        row.solve_alone(movers, freedom);
     }
     let (first, few) = (effort.residual, newton::suits(rows));
     if sweep_until(movers, rows, freedom, goal, GLANCE, &mut effort) {

@@ -21,10 +21,10 @@ pub struct Row {
     /// In the basis.
     pub(super) impulse: Vec3,
     /// The change of velocity for a unit normal impulse, in the basis.
-    normal_response: Vec3,
+    pub(super) normal_response: Vec3,
     normal_mass: f64,
     /// Inverts the response to friction.
-    slip_mass: Matrix2<f64>,
+    pub(super) slip_mass: Matrix2<f64>,
     /// The inverse of the greatest response to friction: the longest step that is safe in every direction.
     least_slip_mass: f64,
     /// Coulomb's coefficient.

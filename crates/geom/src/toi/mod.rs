@@ -84,4 +84,11 @@ impl<'a, M: Moving> Couple<'a, M> {
             [a.shape().piece(self.pieces[0], &moments[0].frame), b.shape().piece(self.pieces[1], &moments[1].frame)];
         Glimpse { moments, pieces }
     }
+
+    /// Places one piece anew.
+    #[inline]
+    fn renew(&self, glimpse: &mut Glimpse<'a>, side: usize, time: f64) {
+        glimpse.moments[side] = self.bodies[side].at(time);
+        glimpse.pieces[side] = self.bodies[side].shape().piece(self.pieces[side], &glimpse.moments[side].frame);
+    }
 }

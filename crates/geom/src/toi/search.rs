@@ -1,8 +1,8 @@
 //! Conservative advancement for one couple of pieces.
 
 use super::bound::safe_time;
-use super::{Couple, Glimpse, Moving};
-use crate::{Carrier, Contact, Separation, gap_along, manifold, separation};
+use super::{Couple, Glimpse, Limits, Moving};
+use crate::{Carrier, Contact, Separation, Vec3, gap_along, manifold, separation};
 
 /// Samples before the search gives the caller a turn. An ordinary impact takes about five.
 const SAMPLES: usize = 200;
@@ -79,8 +79,13 @@ fn advance<M: Moving>(
 ) -> Found {
     let limits = [couple.bodies[0].limits(), couple.bodies[1].limits()];
     let (mut time, mut previous, mut stride) = (start, start, f64::INFINITY);
+    let mut glimpse = couple.at(start);
+    let moves = [0, 1].map(|side| {
+        let Limits { acceleration, shake, angular_speed, .. } = limits[side];
+        [glimpse.moments[side].velocity, acceleration] != [Vec3::zeros(); 2] || shake + angular_speed > 0.0
+    });
     for samples in 1..=SAMPLES {
-        let glimpse = couple.at(time);
+        (0..2).filter(|&side| samples > 1 && moves[side]).for_each(|side| couple.renew(&mut glimpse, side, time));
         let (axis, floor, look_at_end) = match judge(&glimpse, time, previous) {
             Next::Stop(toi) => return Found { toi, samples },
             Next::Advance { axis, floor, look_at_end } => (axis, floor, look_at_end && time < end),
