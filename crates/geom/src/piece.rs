@@ -152,6 +152,12 @@ impl Piece<'_> {
         self.origin() + self.support_offset(direction)
     }
 
+    /// The least product of `direction` with a point of the core.
+    #[inline]
+    pub fn least_along(&self, direction: Vec3) -> f64 {
+        with_core!(self, core => core.origin().dot(&direction) - core.reach(-direction))
+    }
+
     /// The radius of a sphere or a capsule, and 0 for the rest.
     #[inline]
     pub fn rounding(&self) -> f64 {

@@ -57,7 +57,7 @@ impl<'a> Clearance<'a> {
         let stays_beyond = |corner: Vec3, outward: Vec3| {
             (self.centre - corner).dot(&outward) > 0.0 && {
                 let sinking = self.travel[0].dot(&outward).min(0.0) + self.travel[1].dot(&outward).min(0.0);
-                let height = (piece.support(-outward) - corner).dot(&outward) + sinking;
+                let height = piece.least_along(outward) - corner.dot(&outward) + sinking;
                 height > 0.0 && height * height > room * room * outward.norm_squared()
             }
         };

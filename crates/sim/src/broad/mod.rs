@@ -6,7 +6,7 @@
 
 mod tree;
 
-use carom_geom::{Aabb, Frame, Vec3};
+use carom_geom::{Aabb, Frame, Shape, Vec3};
 pub(crate) use tree::{Tree, sort_by_halves};
 
 use crate::form::Form;
@@ -296,8 +296,13 @@ impl Broad {
         if shape.is_convex() {
             return shape.piece(0, &obstacle.frame).is_within(ball.centre, radius);
         }
-        let mut found = false;
-        shape.pieces_near(obstacle.frame.local_point(ball.centre), radius, |_| found = true);
+        let (centre, mut found) = (obstacle.frame.local_point(ball.centre), false);
+        if let Shape::Heightfield(field) = shape
+            && field.height_at(centre.x, centre.y).is_some_and(|height| (centre.z - height).abs() <= radius)
+        {
+            return true;
+        }
+        shape.pieces_near(centre, radius, |_| found = true);
         found
     }
 

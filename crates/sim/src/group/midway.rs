@@ -87,7 +87,7 @@ impl Group<'_> {
     /// The row's velocity is twice the mean relative velocity, less the slip now and twice the closing that the gap allows.
     fn midway_row(&self, movers: &[Mover], bond: &Bond, substep: f64) -> Row {
         let (members, normal, mut surface): (_, _, Surface) =
-            (self.members_of(bond.spot.pair), bond.midway.normal, bond.spot.surface);
+            (self.members_of(bond.spot.pair), bond.normal, bond.spot.surface);
         if bond.stuck {
             surface.friction = surface.static_friction;
         }

@@ -33,10 +33,10 @@ impl Group<'_> {
             let moments = self.members_of(bond.spot.pair).map(|it| {
                 island.moments.get(it.slot as usize).copied().unwrap_or_else(|| it.flight.at(self.now + substep / 2.0))
             });
-            let (normal, arms, flush) = (bond.midway.normal, bond.arms, bond.flush);
+            let (normal, arms, flush) = (bond.normal, bond.arms, bond.flush);
             self.follow(bond, &moments, substep);
             turn = turn.max(self.squared_turn(bond, &moments, substep));
-            let shift = (bond.midway.normal - normal).norm_squared().max(self.squared_shift(bond, &arms));
+            let shift = (bond.normal - normal).norm_squared().max(self.squared_shift(bond, &arms));
             moved = moved.max(if bond.flush == flush { shift } else { f64::INFINITY });
         }
         (2.0 * turn.sqrt(), moved.sqrt())
@@ -61,15 +61,15 @@ impl Group<'_> {
     #[inline]
     fn follow(&self, bond: &mut Bond, moments @ [a, b]: &[Moment; 2], substep: f64) {
         let (members, first) = (self.members_of(bond.spot.pair), &bond.spot.contact);
-        bond.midway = bond.anchor.at(&a.frame, &b.frame);
-        bond.arms = [bond.midway.point_a - a.centre, bond.midway.point_b - b.centre];
+        let midway = bond.anchor.at(&a.frame, &b.frame);
+        (bond.normal, bond.arms) = (midway.normal, [midway.point_a - a.centre, midway.point_b - b.centre]);
         bond.first_arms = [
             first.point_a - members[0].flight.centre_at(self.now).0,
             first.point_b - members[1].flight.centre_at(self.now).0,
         ];
         let tilt = || moments.iter().map(|it| it.angular_velocity.cross(&first.normal).norm()).sum::<f64>() * substep;
         let faceted = members.iter().zip(bond.spot.hold.pieces).all(|(it, piece)| it.flight.form.is_faceted(piece));
-        let steady = (bond.midway.normal - first.normal).amax() < FLUSH;
+        let steady = (bond.normal - first.normal).amax() < FLUSH;
         bond.flush = (faceted || steady) && !members.iter().any(|it| it.flight.form.round) && tilt() < FLUSH;
         // Flush faces keep their one normal: each point's own differs by the faces' tilt, which would feed on itself.
         // And however their points slide, they forbid the same motions.
@@ -80,7 +80,7 @@ impl Group<'_> {
                 let point = moments[smaller].centre + bond.first_arms[smaller];
                 bond.arms = [point - a.centre, point - b.centre];
             }
-            (bond.midway.normal, bond.first_arms) = (first.normal, bond.arms);
+            (bond.normal, bond.first_arms) = (first.normal, bond.arms);
         }
     }
 
@@ -92,7 +92,7 @@ impl Group<'_> {
         let spin = (a.angular_velocity.norm() + b.angular_velocity.norm()) * substep / 2.0;
         let travel = ((b.velocity - a.velocity).norm() + self.setting.store.gravity.amax() * substep) * substep;
         let swing = spin + travel / tolerance::size(form_a, form_b);
-        let normal = (bond.midway.normal - bond.spot.contact.normal).norm_squared().min(swing * swing);
+        let normal = (bond.normal - bond.spot.contact.normal).norm_squared().min(swing * swing);
         normal.max(self.squared_shift(bond, &bond.first_arms).min((ROLL * spin).powi(2)))
     }
 

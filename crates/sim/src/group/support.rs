@@ -3,7 +3,7 @@
 use carom_dynamics::solver::{Mover, Row};
 use carom_dynamics::{Partition, Wrench};
 use carom_geom::toi::{Moment, Moving, STILL};
-use carom_geom::{Anchor, Contact, Vec3};
+use carom_geom::{Anchor, Vec3};
 
 use super::book::Stance;
 use super::cluster::Spot;
@@ -33,7 +33,7 @@ pub(super) struct Bond {
     /// The relative velocity now.
     pub velocity: Vec3,
     /// Halfway through the substep.
-    pub midway: Contact,
+    pub normal: Vec3,
     pub arms: [Vec3; 2],
     /// The arms now.
     pub first_arms: [Vec3; 2],
@@ -159,7 +159,7 @@ impl Group<'_> {
     }
 
     fn bond(&self, index: usize) -> Bond {
-        let spot = self.cluster.spots[index];
+        let spot = &self.cluster.spots[index];
         let ([a, b], members) = (self.meeting(spot.pair).moments, self.members_of(spot.pair));
         let speed = |member: &Member, moment: &Moment, point: Vec3| match member.role {
             Role::Fixed => moment.velocity_at(point),
@@ -173,10 +173,10 @@ impl Group<'_> {
         let slip = (velocity - spot.hold.normal * velocity.dot(&spot.hold.normal)).norm();
         let stuck = slip * self.setting.length < self.pairs[spot.pair as usize].tolerance.slop;
         Bond {
-            spot,
+            spot: *spot,
             anchor: spot.contact.anchor(&a.frame, &b.frame),
             velocity,
-            midway: spot.contact,
+            normal: spot.contact.normal,
             arms,
             first_arms: arms,
             stuck,

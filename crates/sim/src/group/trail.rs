@@ -136,13 +136,14 @@ impl<'a> Trail<'a> {
     /// The least height of a pose along a unit direction.
     #[inline]
     fn underside(&self, pose: usize, up: Vec3) -> f64 {
-        self.poses[pose].1.support(-up).dot(&up) - self.poses[pose].1.rounding()
+        self.poses[pose].1.least_along(up) - self.poses[pose].1.rounding()
     }
 
     /// Counts on from `legs` for as long as the body stays clear of the plane through `point`.
     #[inline]
     fn legs_beyond(&self, mut legs: usize, point: Vec3, outward: Vec3) -> usize {
-        let Some(outward) = outward.try_normalize(0.0) else { return legs };
+        // With no direction, the gaps are not numbers, and no leg counts.
+        let outward = outward * outward.norm().recip();
         let (floor, bend) = (point.dot(&outward) + self.floor(), self.bend(outward));
         let mut gap = self.underside(legs, outward) - floor;
         while gap > 0.0 && legs < self.legs() {

@@ -13,6 +13,8 @@ use crate::store::{Mode, Store};
 const NONE: u32 = u32::MAX;
 /// A throw is this many times the travel of a pile's fastest body.
 const THROW: f64 = 1.2;
+/// Groups are shared out in this many batches, so that no thread waits long for the last.
+const BATCHES: usize = 128;
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -207,7 +209,7 @@ impl Grouping {
     pub(super) fn run_pending(&mut self, setting: &Setting) {
         let Self { first_links, links, members, groups, pending, rollers, .. } = self;
         let (groups, bodies) = (&mut groups[*pending..], members.len());
-        let chunk = if bodies < 4 * parallel::HEAVY { bodies } else { groups.len().div_ceil(128) };
+        let batches = if bodies < 4 * parallel::HEAVY { 1 } else { BATCHES };
         let run = |group: &mut Group, entry: &mut Entry| {
             let bodies = &members[entry.members.clone()];
             let near = |&body: &u32| {
@@ -216,7 +218,8 @@ impl Grouping {
             };
             entry.outcome = Some(group.run(bodies, bodies.iter().flat_map(near)));
         };
-        parallel::share(groups, chunk, || Group::new(setting), run);
+        // Every event costs as much as its cluster, and a larger group has more of them.
+        parallel::share(groups, batches, |entry| entry.members.len().pow(2), || Group::new(setting), run);
     }
 
     /// An impact may have thrown a body out of its reach, or woken one. Where that brings it near a body of another

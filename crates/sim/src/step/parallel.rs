@@ -77,19 +77,28 @@ pub(crate) fn map_into<T: Send>(
     }
 }
 
-/// Visits items of very unequal cost. Each thread takes the next chunk when it is free, and keeps one `scratch`, on
-/// which no result may depend.
+/// Visits items of very unequal `cost`, in about `batches` batches and the dearest first. Each thread takes the next
+/// when it is free, and keeps one `scratch`, on which no result may depend.
 pub(crate) fn share<T: Send, S>(
-    items: &mut [T],
-    chunk: usize,
+    mut items: &mut [T],
+    batches: usize,
+    cost: impl Fn(&T) -> usize,
     scratch: impl Fn() -> S + Sync,
     visit: impl Fn(&mut S, &mut T) + Sync,
 ) {
-    let count = items.len().div_ceil(chunk);
-    let waiting = Mutex::new(items.chunks_mut(chunk));
+    let (enough, mut waiting) = (items.iter().map(&cost).sum::<usize>().div_ceil(batches), Vec::new());
+    while let Some((first, others)) = items.split_first() {
+        let (mut total, mut count) = (cost(first), 1);
+        while let Some(more) = others.get(count - 1).map(&cost).filter(|more| total + more <= enough) {
+            (total, count) = (total + more, count + 1);
+        }
+        waiting.extend(items.split_off_mut(..count).map(|batch| (total, batch)));
+    }
+    waiting.sort_by_key(|batch| batch.0);
+    let (count, waiting) = (waiting.len(), Mutex::new(waiting));
     let work = || {
         let mut scratch = scratch();
-        while let Some(items) = waiting.lock().ok().and_then(|mut waiting| waiting.next()) {
+        while let Some((_, items)) = waiting.lock().ok().and_then(|mut waiting| waiting.pop()) {
             items.iter_mut().for_each(|item| visit(&mut scratch, item));
         }
     };
