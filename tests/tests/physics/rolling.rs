@@ -85,3 +85,14 @@ fn a_capsule_rolls_down_triangles_as_its_inertia_says() {
     let run = on_earth(0.3, 0.8).with([tiles(slope), capsule]).after(3.0).balanced(1e-6);
     close((slope.inverse() * (run.body(1).position() - start)).x, 4.5 * G * 0.3f64.sin() / 1.46, 1e-5);
 }
+
+#[test]
+fn a_ridge_between_two_triangles_is_one_support() {
+    let ridges = Shape::heightfield([0.0, 1.0, 0.0, 1.0, 0.0].repeat(2), 5, [0.5, 1.0], Diagonal::Falling).unwrap();
+    let beam = Body::new(Shape::capsule(0.1, 2.0)).position(v(0.9, 0.4, 1.1)).mass(1.0);
+    let lying = turn(Vec3::y(), std::f64::consts::FRAC_PI_2);
+    let run = on_earth(0.3, 0.5).with([Body::new(ridges), beam.orientation(lying)]).after(0.5);
+    let [first, second] = &run.world.contact_forces()[..] else { panic!("not two supports") };
+    close(first.force.z, 0.6 * G, 1e-6);
+    close(second.force.z, 0.4 * G, 1e-6);
+}

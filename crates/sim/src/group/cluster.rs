@@ -3,7 +3,7 @@
 use carom_dynamics::Surface;
 use carom_geom::{Contact, Vec3};
 
-use super::{Group, NONE, Role, Stop, budget};
+use super::{Group, NONE, Pair, Role, Stop, budget};
 use crate::store::Hold;
 use crate::tolerance;
 use crate::touch::{Near, smooth_seams};
@@ -15,6 +15,9 @@ const CHATTER: u32 = 8;
 
 /// Normals closer than this in cosine belong to one surface.
 const LEVEL: f64 = 1.0 - 1e-8;
+/// Twins are looked for among this many spots, and their normals differ by no more than this.
+const TWIN_RANGE: usize = 16;
+const TWIN_ANGLE: f64 = 1e-10;
 
 /// A point of contact in a cluster.
 #[derive(Clone, Copy)]
@@ -27,6 +30,8 @@ pub(super) struct Spot {
     pub smoothed: bool,
     /// It was not among its pair's lasting contacts.
     pub is_new: bool,
+    /// An earlier spot is the same point, on a neighbouring piece, and bears the load of both.
+    pub is_twin: bool,
     /// Parting more slowly than this, it would hop too little to count.
     pub rest_speed: f64,
 }
@@ -156,21 +161,18 @@ impl Group<'_> {
         spots.clear();
         for near in &self.cluster.near {
             let (pair, smoothed, surface) = (near.pair, near.smoothed, self.surface(near.pair, near.ids));
-            for &contact in &near.points() {
-                let hold = Hold::new(near.ids, &contact, &self.pairs[pair as usize].holds);
-                let is_new = !self.pairs[pair as usize]
-                    .holds
-                    .iter()
-                    .any(|it| (it.pieces, it.feature) == (hold.pieces, hold.feature));
-                spots.push(Spot {
-                    pair,
-                    contact,
-                    hold,
-                    surface,
-                    smoothed,
-                    is_new,
-                    rest_speed: self.rest_speed(pair, &hold, &surface),
+            let Pair { holds, tolerance, .. } = &self.pairs[pair as usize];
+            for contact in &near.points() {
+                let mut hold = Hold::new(near.ids, contact, holds);
+                let twin = spots.iter_mut().rev().take(TWIN_RANGE).take_while(|it| it.pair == pair).find(|it| {
+                    (it.hold.point - hold.point).amax() <= tolerance.together
+                        && (it.hold.normal - hold.normal).amax() <= TWIN_ANGLE
+                        && (it.surface, it.is_twin) == (surface, false)
                 });
+                let is_twin = twin.map(|it| it.hold.force += std::mem::take(&mut hold.force)).is_some();
+                let is_new = !holds.iter().any(|it| (it.pieces, it.feature) == (hold.pieces, hold.feature));
+                let rest_speed = self.rest_speed(pair, &hold, &surface);
+                spots.push(Spot { pair, contact: *contact, hold, surface, smoothed, is_new, is_twin, rest_speed });
             }
         }
         self.cluster.spots = spots;

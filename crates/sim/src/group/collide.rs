@@ -33,7 +33,7 @@ impl Group<'_> {
             self.collision.points.clear();
             self.collision.unheeded =
                 TRACE * spots.iter().fold(f64::INFINITY, |least, it| least.min(self.creep(it.pair)));
-            for spot in &spots {
+            for spot in spots.iter().filter(|it| !it.is_twin) {
                 let slots = self.members_of(spot.pair).map(|member| member.slot);
                 self.add_point(spot.pair, slots, &spot.hold, spot.surface, spot.rest_speed);
             }
@@ -43,8 +43,9 @@ impl Group<'_> {
             let mut first = 0;
             for run in spots.chunk_by(|a, b| a.pair == b.pair) {
                 let held = !self.pairs[run[0].pair as usize].holds.is_empty();
-                self.log(run[0].pair, first..first + run.len(), if held { 1.0 } else { GENTLE });
-                first += run.len();
+                let count = run.iter().filter(|it| !it.is_twin).count();
+                self.log(run[0].pair, first..first + count, if held { 1.0 } else { GENTLE });
+                first += count;
             }
         }
         (self.cluster.members, self.cluster.spots) = (members, spots);

@@ -18,6 +18,7 @@ mod separate;
 mod stray;
 mod substep;
 mod support;
+mod thin;
 mod trail;
 mod transfer;
 

@@ -20,12 +20,6 @@ const BARELY_OPENING: f64 = 10.0 * STILL;
 /// A force held under it would do work.
 const PARTING: f64 = 0.1;
 
-/// A pair with more points than this, whose normals agree this well, is thinned to those farthest in these directions.
-const PLENTY: usize = 8;
-const COPLANAR: f64 = 1e-5;
-const COMPASS: [[f64; 2]; 8] =
-    [[7.0, 2.0], [5.0, 9.0], [-2.0, 7.0], [-9.0, 5.0], [-7.0, -2.0], [-5.0, -9.0], [2.0, -7.0], [9.0, -5.0]];
-
 /// A lasting contact point while its force is being found.
 pub(super) struct Bond {
     pub spot: Spot,
@@ -59,6 +53,8 @@ pub(super) struct Island {
     /// The cluster's lasting spots and its members, each after the name of its island.
     spots: Vec<(u32, usize)>,
     bodies: Vec<(u32, u32)>,
+    /// The lasting spots that are given no load.
+    idle: Vec<usize>,
 }
 
 impl Group<'_> {
@@ -101,7 +97,7 @@ impl Group<'_> {
         }
         island.spots.iter_mut().for_each(|spot| spot.0 = island.sets.root(slots(spot.1)[0].min(slots(spot.1)[1])));
         island.spots.sort_unstable();
-        let idle = self.thin_out(&mut island.spots);
+        self.thin_out(&mut island.spots, &mut island.idle);
         island.bodies.clear();
         island.bodies.extend((0..).zip(&self.cluster.members).map(|(slot, &member)| (island.sets.root(slot), member)));
         island.bodies.sort_by_key(|body| body.0);
@@ -124,38 +120,10 @@ impl Group<'_> {
                 }
             }
         }
-        for spot in idle.into_iter().map(|index| &self.cluster.spots[index]) {
+        for spot in island.idle.iter().map(|&index| &self.cluster.spots[index]) {
             self.pairs[spot.pair as usize].holds.push(Hold { force: Wrench::default(), ..spot.hold });
         }
         result
-    }
-
-    /// A face that lies on many triangles has many points, of which the outermost and the deepest can bear it all.
-    /// Takes the others out of `spots`, and returns them.
-    fn thin_out(&self, spots: &mut Vec<(u32, usize)>) -> Vec<usize> {
-        let (mut idle, hold) = (Vec::new(), |entry: &(u32, usize)| &self.cluster.spots[entry.1].hold);
-        for run in spots
-            .chunk_by(|a, b| self.cluster.spots[a.1].pair == self.cluster.spots[b.1].pair)
-            .filter(|run| run.len() > PLENTY)
-        {
-            let normal = hold(&run[0]).normal;
-            if run.iter().all(|entry| (hold(entry).normal - normal).amax() < COPLANAR) {
-                let across = normal.cross(&Vec3::ith(normal.iamin(), 1.0)).normalize();
-                let farthest = |measure: &dyn Fn(&Hold) -> f64| {
-                    run.iter().max_by(|a, b| measure(hold(a)).total_cmp(&measure(hold(b)))).map(|it| it.1)
-                };
-                let outermost = COMPASS.map(|[x, y]| {
-                    farthest(&|it| (it.point - hold(&run[0]).point).dot(&(across * x + normal.cross(&across) * y)))
-                });
-                let deepest = farthest(&|it| -it.gap);
-                idle.extend(
-                    run.iter().map(|it| it.1).filter(|&it| deepest != Some(it) && !outermost.contains(&Some(it))),
-                );
-            }
-        }
-        idle.sort_unstable();
-        spots.retain(|spot| idle.binary_search(&spot.1).is_err());
-        idle
     }
 
     fn bond(&self, index: usize) -> Bond {
