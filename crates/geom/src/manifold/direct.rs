@@ -1,13 +1,11 @@
-//! The commonest manifolds, which need no clipping: a sphere's one point, and a box that stands wholly on a face.
+//! The commonest manifolds, which need no clipping: a sphere's one point, corners on a face, and edges that cross.
 
-use super::collector::FLUSH;
-use super::{Manifold, triangle};
+use super::{Manifold, crossing, standing};
 use crate::contact::{Feature, Label, pair_id};
 use crate::nearest::Near;
-use crate::piece::{Ball, Cuboid, Form};
-use crate::support::Core;
-use crate::tolerance::{NOISE, SAME_NORMAL};
-use crate::vector::{largest, sign, taxicab};
+use crate::piece::{Ball, Form};
+use crate::tolerance::SAME_NORMAL;
+use crate::vector::taxicab;
 use crate::{Carrier, Contact, Piece, Separation, Vec3};
 
 /// Fills in the manifold and returns true, if the pair is one of these.
@@ -35,11 +33,20 @@ fn on_carrier(carrier: &Piece, other: &Piece, along: &Separation, margin: f64, o
         (Form::Triangle(a), Form::Ball(b)) => ball(a, b, along, out),
         (Form::Cylinder(a), Form::Ball(b)) => ball(a, b, along, out),
         (Form::HalfSpace(a), Form::Cuboid(b)) => {
-            is_same(a.normal, along.normal) && standing(b, Label::face(0), |_| true, along, margin, out)
+            standing::half_space(a, along.normal).is_some_and(|floor| floor.under_cuboid(b, along, margin, out))
         }
-        (Form::Cuboid(a), Form::Cuboid(b)) => on_cuboid(a, b, along, margin, out),
-        (Form::Triangle(a), Form::Cuboid(b)) => triangle::under_cuboid(a, b, along, margin, out),
-        (Form::Triangle(a), Form::Capsule(b)) => triangle::under_capsule(a, b, along, margin, out),
+        (Form::Cuboid(a), Form::Cuboid(b)) => match along.carrier {
+            Carrier::Edges(u, v) => crossing::edges([a, b], [u, v], along, margin, out).is_some(),
+            _ => {
+                standing::cuboid_face(a, b, along.normal).is_some_and(|floor| floor.under_cuboid(b, along, margin, out))
+            }
+        },
+        (Form::Triangle(a), Form::Cuboid(b)) => {
+            standing::triangle(a, b, along.normal).is_some_and(|floor| floor.under_cuboid(b, along, margin, out))
+        }
+        (Form::Triangle(a), Form::Capsule(b)) => {
+            standing::triangle(a, b, along.normal).is_some_and(|floor| floor.under_capsule(b, along, margin, out))
+        }
         _ => false,
     }
 }
@@ -66,44 +73,4 @@ fn ball(a: &impl Near, b: &Ball, along: &Separation, out: &mut Manifold) -> bool
         });
     }
     is_own
-}
-
-fn on_cuboid(a: &Cuboid, b: &Cuboid, along: &Separation, margin: f64, out: &mut Manifold) -> bool {
-    let local = a.frame.local_vector(along.normal);
-    let i = largest(local);
-    let (offset, slack) = (b.origin() - a.origin(), FLUSH * a.extent().min(b.extent()));
-    let is_within = |corner: Vec3, i: usize| (offset + corner).dot(&a.frame.axis(i)).abs() <= a.half[i] + slack;
-    let is_over = |corner| is_within(corner, (i + 1) % 3) && is_within(corner, (i + 2) % 3);
-    let face = Label::face(2 * i as u32 + u32::from(local[i] > 0.0));
-    is_same(a.frame.axis(i) * sign(local[i]), along.normal) && standing(b, face, is_over, along, margin, out)
-}
-
-/// Lists the corners of the box's leading face, if all are over the face that it stands on.
-#[inline]
-fn standing(
-    cuboid: &Cuboid,
-    face: Label,
-    is_over: impl Fn(Vec3) -> bool,
-    along: &Separation,
-    margin: f64,
-    out: &mut Manifold,
-) -> bool {
-    let normal = along.normal;
-    let (_, corners) = cuboid.leading_face(-normal);
-    if cuboid.half.z == 0.0 || !corners.iter().all(|&(corner, _)| is_over(corner)) {
-        return false;
-    }
-    let heights = corners.map(|(corner, _)| corner.dot(&normal));
-    let lowest = heights[0].min(heights[1]).min(heights[2].min(heights[3]));
-    let noise = NOISE * cuboid.extent();
-    for ((corner, index), height) in corners.into_iter().zip(heights) {
-        let gap = along.gap + (height - lowest);
-        if gap <= margin + noise {
-            let (point_b, gap) = (cuboid.origin() + corner, gap.min(margin));
-            let (id, features) =
-                (pair_id(face, Label::vertex(index)), [Feature::plane(normal), Feature::point(Vec3::zeros())]);
-            out.push(Contact { point_a: point_b - normal * gap, point_b, normal, gap, id, features, b_carries: false });
-        }
-    }
-    true
 }

@@ -4,13 +4,14 @@
 //! of the region where the patches overlap, seen along the normal.
 
 mod collector;
+mod crossing;
 mod direct;
 mod facing;
 mod lines;
 mod overlap;
 mod patch;
 mod reduce;
-mod triangle;
+mod standing;
 
 use arrayvec::ArrayVec;
 
@@ -97,4 +98,37 @@ fn clip(a: &Piece, b: &Piece, along: &Separation, margin: f64, out: &mut Manifol
         bridge(patch_a, patch_b, &mut found);
     }
     found.finish();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Carrier, Frame, Shape, Vec3, rotation};
+
+    #[test]
+    fn the_direct_ways_give_what_clipping_does() {
+        let (mut random, mut counts) = (fastrand::Rng::with_seed(5), [0; 2]);
+        let mut vector = || Vec3::from_fn(|_, _| 2.0 * random.f64() - 1.0);
+        for _ in 0..20_000 {
+            let shapes = [0; 2].map(|_| Shape::cuboid(vector().abs().add_scalar(0.2)));
+            let mut frames = [0; 2].map(|_| Frame::new(vector(), rotation(vector() * 3.0)));
+            let pieces = |frames: &[Frame; 2]| [0, 1].map(|side| shapes[side].piece(0, &frames[side]));
+            let ([a, b], margin) = (pieces(&frames), 0.2 * vector().x.powi(4));
+            frames[1].origin -= separation(&a, &b).normal * separation(&a, &b).gap;
+            let ([a, b], mut found, mut clipped) = (pieces(&frames), Manifold::new(), Manifold::new());
+            let along = separation(&a, &b);
+            if along.gap <= margin && direct::contacts(&a, &b, &along, margin, &mut found) {
+                counts[usize::from(matches!(along.carrier, Carrier::Edges(..)))] += 1;
+                clip(&a, &b, &along, margin, &mut clipped, || along.gap);
+                let is_in = |it: &Contact| {
+                    let is_near = |other: &Contact| {
+                        (other.point_a - it.point_a).norm() + (other.point_b - it.point_b).norm() < 1e-9
+                    };
+                    clipped.iter().any(|other| other.id == it.id && is_near(other))
+                };
+                assert!(found.len() == clipped.len() && found.iter().all(is_in), "{found:?}\n{clipped:?}");
+            }
+        }
+        assert!(counts.iter().all(|&count| count > 1000), "{counts:?}");
+    }
 }

@@ -196,7 +196,6 @@ impl Crowd<'_> {
                 for _ in 0..IN_A_ROW {
                     if !is_looser || block.residual > aim {
                         block.residual = block.lanes.sweep(own, freedom);
-                        //# crate::tm::c("rowwork", block.contacts.len());
                     }
                 }
                 block.residual
@@ -204,7 +203,6 @@ impl Crowd<'_> {
             residual = units.speed * block::in_turn(&mut self.blocks, &mut changes, &sweep, f64::max);
             sweeps += IN_A_ROW;
         }
-        //# crate::tm::c("sweeps",sweeps);
         for ((mover, root), change) in self.movers.iter_mut().zip(&roots).zip(&changes) {
             root.apply(change, mover, units);
         }

@@ -2,16 +2,13 @@
 //!
 //! Of two neighbours, the one that last changed its track or its cell answers for their meeting.
 
-use carom_geom::toi::{time_to_close, time_to_meet};
+use carom_geom::toi::{STILL, time_to_close, time_to_meet};
 
 use super::grid::Approach;
 use super::queue::Event;
 use super::{Field, Stop};
 use crate::store::Store;
 use crate::tolerance::Tolerance;
-
-/// As in the groups: a gap that opens at less than this share of the bodies' speeds is not opening.
-pub(super) const STILL: f64 = 1e-12;
 
 /// Lower bounds on a body's next events, in the grid's time.
 #[derive(Clone, Copy, Debug)]

@@ -3,10 +3,10 @@
 use carom_dynamics::audit::{Breach, check_normal};
 use carom_dynamics::impact::{Party, Point};
 use carom_dynamics::solver::FIXED;
+use carom_geom::toi::STILL;
 use carom_geom::{Vec3, closest};
 
 use super::legs::fly;
-use super::scan::STILL;
 use super::{Attempt, Stop};
 use crate::store::Mode;
 use crate::tolerance::{self, Tolerance};

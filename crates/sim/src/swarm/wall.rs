@@ -1,10 +1,9 @@
 //! A static convex body, as the spheres of a swarm meet it.
 
 use carom_dynamics::State;
-use carom_geom::toi::{Couple, Search, time_of_impact, time_to_close};
+use carom_geom::toi::{Couple, STILL, Search, time_of_impact, time_to_close};
 use carom_geom::{Aabb, Frame, Shape, Vec3, separation};
 
-use super::scan::STILL;
 use crate::flight::Flight;
 use crate::store::Store;
 use crate::tolerance::Tolerance;
