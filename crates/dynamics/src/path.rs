@@ -40,7 +40,7 @@ enum Turning {
         precession: Vec3,
         own: Vec3,
     },
-    Series(Box<Series>),
+    Series(Series),
     Wave(Box<Wave>),
 }
 
@@ -84,7 +84,7 @@ impl Path {
                 if series.span < end - start {
                     end = (start + series.span).max(start.next_up());
                 }
-                Turning::Series(Box::new(series))
+                Turning::Series(series)
             }
         };
         Self { start, end, state, acceleration, torque, turning }

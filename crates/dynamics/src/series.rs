@@ -1,5 +1,6 @@
 //! The rotation of any rigid body under a steady torque, as a Taylor series of Euler's equations.
 
+use arrayvec::ArrayVec;
 use carom_geom::{Quat, Vec3};
 use nalgebra::Quaternion;
 
@@ -15,8 +16,7 @@ const NEGLIGIBLE: f64 = 3e-17;
 #[derive(Clone, Debug)]
 pub(crate) struct Series {
     /// Coefficients of powers of time over `unit`.
-    terms: [Quaternion<f64>; TERMS],
-    count: usize,
+    terms: Box<[Quaternion<f64>]>,
     unit: f64,
     pub(crate) span: f64,
     /// Upper bounds over the span.
@@ -29,55 +29,55 @@ pub(crate) fn time_to_turn(angular_speed: f64, angular_acceleration: f64) -> f64
     TURN / (angular_speed + (TURN * angular_acceleration).sqrt())
 }
 
+/// One power of time in the body's frame: of the angular momentum, the torque, the turn in a unit, and the orientation.
+struct Term {
+    spin: Vec3,
+    twist: Vec3,
+    rate: Vec3,
+    pose: Quaternion<f64>,
+}
+
 impl Series {
     /// In the body's frame, L′ = L × ω + τ, τ′ = τ × ω and q′ = q ω / 2, which gives each term from those before it.
     pub(crate) fn new(state: &State, inertia: &Inertia, torque: Vec3, wanted: f64) -> Self {
         let local = |vector: Vec3| state.orientation.inverse_transform_vector(&vector);
-        let mut spin = [Vec3::zeros(); TERMS];
-        let (mut rate, mut twist) = (spin, spin);
-        (spin[0], twist[0]) = (local(state.spin), local(torque));
-        let (driven, turning) = (torque != Vec3::zeros(), inertia.inverse * spin[0]);
-        let unit = wanted.min(time_to_turn(turning.norm(), (inertia.inverse * twist[0]).norm()));
-        rate[0] = turning * unit;
+        let (spin, twist, driven) = (local(state.spin), local(torque), torque != Vec3::zeros());
+        let turning = inertia.inverse * spin;
+        let unit = wanted.min(time_to_turn(turning.norm(), (inertia.inverse * twist).norm()));
 
-        let mut terms = [Quaternion::default(); TERMS];
-        terms[0] = state.orientation.into_inner();
-        let (mut count, mut tail) = (1, f64::INFINITY);
-        let (mut turn, mut turn_change, mut last) = (rate[0].norm(), 0.0, 1.0);
-        while count < TERMS && tail > NEGLIGIBLE {
+        let mut terms = ArrayVec::<_, TERMS>::new();
+        terms.push(Term { spin, twist, rate: turning * unit, pose: state.orientation.into_inner() });
+        let (mut turn, mut turn_change, mut last, mut tail) = (turning.norm() * unit, 0.0, 1.0, f64::INFINITY);
+        while !terms.is_full() && tail > NEGLIGIBLE {
             let (mut gyroscopic, mut carried, mut real, mut imaginary) =
                 (Vec3::zeros(), Vec3::zeros(), 0.0, Vec3::zeros());
-            for k in 0..count {
-                let w = rate[count - 1 - k];
-                gyroscopic += spin[k].cross(&w);
-                real -= terms[k].imag().dot(&w);
-                imaginary += w * terms[k].w + terms[k].imag().cross(&w);
+            for (term, Term { rate, .. }) in terms.iter().zip(terms.iter().rev()) {
+                gyroscopic += term.spin.cross(rate);
+                real -= term.pose.imag().dot(rate);
+                imaginary += rate * term.pose.w + term.pose.imag().cross(rate);
                 if driven {
-                    carried += twist[k].cross(&w);
+                    carried += term.twist.cross(rate);
                 }
             }
-            let share = 1.0 / count as f64;
-            spin[count] = (gyroscopic + twist[count - 1] * unit) * share;
-            twist[count] = carried * share;
-            rate[count] = inertia.inverse * spin[count] * unit;
-            terms[count] = Quaternion::from_parts(real, imaginary) * (share / 2.0);
-            let size = rate[count].norm();
+            let (power, share) = (terms.len() as f64, 1.0 / terms.len() as f64);
+            let spin = (gyroscopic + terms[terms.len() - 1].twist * unit) * share;
+            let (rate, pose) = (inertia.inverse * spin * unit, Quaternion::from_parts(real, imaginary) * (share / 2.0));
+            terms.push(Term { spin, twist: carried * share, rate, pose });
+            let size = rate.norm();
             turn += size;
-            turn_change += size * count as f64;
+            turn_change += size * power;
             // Symmetry can make every other term vanish, so two in a row must be small.
-            let this = size.max(terms[count].coords.amax());
+            let this = size.max(pose.coords.amax());
             (tail, last) = (this.max(last), this);
-            count += 1;
         }
+        let terms = terms.iter().map(|term| term.pose).collect();
         let trusted = if tail > NEGLIGIBLE { libm::pow(NEGLIGIBLE / tail, 1.0 / (TERMS - 2) as f64) } else { 1.0 };
         let (angular_speed, angular_acceleration) = (turn / unit, turn_change / unit / unit);
-        Self { terms, count, unit, span: unit * trusted, angular_speed, angular_acceleration }
+        Self { terms, unit, span: unit * trusted, angular_speed, angular_acceleration }
     }
 
     pub(crate) fn at(&self, elapsed: f64) -> Quat {
         let time = elapsed / self.unit;
-        Quat::new_normalize(
-            self.terms[..self.count].iter().rev().fold(Quaternion::default(), |sum, term| sum * time + term),
-        )
+        Quat::new_normalize(self.terms.iter().rev().fold(Quaternion::default(), |sum, term| sum * time + term))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The members are halved again and again by index. Each smallest part has a block for the pairs within it, and each
 //! halving one for the pairs that it cuts, which lies between its halves in the list. The division depends on the
-//! number of members alone, so no result depends on the number of threads.
+//! members alone, so no result depends on the number of threads.
 
 use std::ops::Range;
 
@@ -141,18 +141,29 @@ pub(super) fn divide<'a>(count: u32) -> Vec<Block<'a>> {
     blocks
 }
 
+/// Whether this many members have far outgrown the division.
+pub(super) fn is_lopsided(blocks: &[Block], count: u32) -> bool {
+    count - blocks[blocks.len() - 1].range.start > 2 * SMALLEST.max(blocks[0].range.end)
+}
+
+/// Lets the last part, and each whole that it is in, hold members up to `count`.
+pub(super) fn extend(blocks: &mut [Block], count: u32) {
+    let last = blocks[blocks.len() - 1].range.end;
+    blocks.iter_mut().filter(|block| block.range.end == last).for_each(|block| block.range.end = count);
+}
+
 /// The block for a pair with these slots.
 #[inline]
 pub(super) fn locate(blocks: &[Block], [a, b]: [u32; 2]) -> usize {
     let (low, high) = (a.min(b), if a.max(b) == NONE { a.min(b) } else { a.max(b) });
-    let (mut range, mut index) = (blocks[blocks.len() / 2].range.clone(), blocks.len() / 2);
+    let mut index = blocks.len() / 2;
     let mut stride = index.div_ceil(2);
     while stride > 0 {
-        let middle = range.start.midpoint(range.end);
+        let middle = blocks[index - stride].range.end;
         if high < middle {
-            (range.end, index) = (middle, index - stride);
+            index -= stride;
         } else if low >= middle {
-            (range.start, index) = (middle, index + stride);
+            index += stride;
         } else {
             break;
         }
@@ -179,7 +190,7 @@ pub(super) fn in_turn<'a, T: Send, R: Send>(
     if low.is_empty() {
         return pass(&mut own[0], items);
     }
-    let (low_items, high_items) = items.split_at_mut(own[0].range.len() / 2);
+    let (low_items, high_items) = items.split_at_mut(low[low.len() / 2].range.len());
     let (a, b) = rayon::join(|| in_turn(low, low_items, pass, merge), || in_turn(high, high_items, pass, merge));
     merge(merge(a, b), pass(&mut own[0], items))
 }

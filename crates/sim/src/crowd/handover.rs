@@ -1,7 +1,8 @@
 //! Taking a group over, and handing it back at the end of the slice.
 
+use std::ops::Range;
+
 use carom_dynamics::Wrench;
-use smallvec::SmallVec;
 
 use super::block::{self, Block};
 use super::member::Member;
@@ -42,8 +43,8 @@ impl<'a> Crowd<'a> {
         let mut order: Vec<_> = (0..bodies.len().max(ends.len())).map(point).collect();
         sort_by_halves(&mut order, |count| count / 2, 64);
         let (count, entry) = (order.len(), |member: usize| order[member].1 as usize);
-        let members =
-            parallel::map(count, CHUNK, |it| Member::new(setting, body(entry(it)), ends.get(entry(it)), usual));
+        let left = |member: usize| ends.get(entry(member)).map(|end| (end, so_far));
+        let members = parallel::map(count, CHUNK, |it| Member::new(setting, body(entry(it)), left(it), usual));
         let states = parallel::map(count, 4 * CHUNK, |member| *state(entry(member)));
         let (places, movers) = parallel::map_pairs(count, CHUNK, |it| members[it].place(setting, &states[it], now));
         let awake = members.iter().filter(|it| it.role == Role::Awake).count();
@@ -73,35 +74,64 @@ impl<'a> Crowd<'a> {
     }
 
     pub(super) fn hand_back(self, Handover { so_far, crowded, .. }: &Handover) -> Outcome {
-        // Each pair's holds, after their keeper and the other body.
-        let (mut kept, mut held) = (Vec::<(u32, u32, &[Hold])>::new(), vec![false; self.members.len()]);
-        for (patch, holds) in self.blocks.iter().flat_map(Block::touching) {
-            let pair = patch.of(&self.members);
-            let keeper = usize::from(pair[0].role == Role::Fixed);
-            kept.push((patch.members[keeper], pair[1 - keeper].body, holds));
-            patch.members.into_iter().for_each(|member| held[member as usize] = true);
-        }
-        kept.sort_unstable_by_key(|entry| u64::from(entry.0) << 32 | u64::from(entry.1));
-        let crowded = if *crowded == 0 && kept.len() > HOPELESS { WARY_SLICES } else { *crowded };
+        let kept = Kept::of(&self);
+        let crowded = if *crowded == 0 && kept.pairs > HOPELESS { WARY_SLICES } else { *crowded };
+        let mut holds = parallel::map(kept.holds.len(), 4 * CHUNK, |index| (kept.holds[index].0, *kept.holds[index].1));
         let mut ends = parallel::map(self.members.len(), CHUNK, |member| {
             let it = &self.members[member];
-            let own = &kept[kept.partition_point(|entry| (entry.0 as usize) < member)..];
-            let own = || own.iter().take_while(|entry| entry.0 as usize == member);
-            let mut holds = SmallVec::with_capacity(own().map(|entry| entry.2.len()).sum());
-            own().for_each(|&(_, other, kept)| holds.extend(kept.iter().map(|hold| (other, *hold))));
             let mode = match it.role {
                 Role::Asleep => Mode::Asleep,
-                _ if held[member] || it.load() != Wrench::default() => Mode::Busy,
+                _ if kept.held[member] || it.load() != Wrench::default() => Mode::Busy,
                 _ => Mode::Free,
             };
-            End { body: it.body, state: self.states[member], mode, crowded, holds }
+            End { body: it.body, state: self.states[member], mode, crowded, holds: kept.ranges[member].clone() }
         });
         let mut owned = self.members.iter().map(|it| it.owned);
         ends.retain(|_| owned.next() == Some(true));
         let slept_on = |end: &&End| self.roster.member(end.body).is_some_and(|it| !self.members[it as usize].owned);
-        ends.extend(so_far.bodies.iter().filter(slept_on).map(|end| End { crowded, ..end.clone() }));
+        for end in so_far.bodies.iter().filter(slept_on) {
+            ends.push(End { crowded, holds: holds.len()..holds.len() + end.holds.len(), ..end.clone() });
+            holds.extend_from_slice(&so_far.holds[end.holds.clone()]);
+        }
         let strays = self.roster.strays.iter().map(|&member| &self.members[member as usize]);
         let strays = strays.map(|it| (it.body, it.reach)).collect();
-        Outcome { bodies: SmallVec::from_vec(ends), strays, journal: self.journal, failure: None }
+        Outcome { bodies: ends.into(), holds: holds.into(), strays, journal: self.journal, failure: None }
+    }
+}
+
+/// A crowd's lasting contacts, sorted by their keeper and then by the other body.
+struct Kept<'c> {
+    holds: Vec<(u32, &'c Hold)>,
+    /// For each member, its part of them, and whether it has any lasting contact, kept or not.
+    ranges: Vec<Range<usize>>,
+    held: Vec<bool>,
+    pairs: usize,
+}
+
+impl<'c> Kept<'c> {
+    /// A counting sort.
+    fn of(Crowd { blocks, members, .. }: &'c Crowd) -> Self {
+        let bodies: Vec<_> = members.iter().map(|it| (it.body, it.role == Role::Fixed)).collect();
+        let (mut ranges, mut held, mut pairs) = (vec![0..0; members.len()], vec![false; members.len()], Vec::new());
+        for (patch, holds) in blocks.iter().flat_map(Block::touching) {
+            let [a, b] = patch.members.map(|member| member as usize);
+            let (keeper, other) = if bodies[a].1 { (b, a) } else { (a, b) };
+            (held[a], held[b]) = (true, true);
+            ranges[keeper].end += holds.len();
+            pairs.push((keeper, bodies[other].0, holds));
+        }
+        let mut total = 0;
+        for range in &mut ranges {
+            (*range, total) = (total..total, total + range.end);
+        }
+        let mut sorted = pairs.first().map_or_else(Vec::new, |pair| vec![(0, &pair.2[0]); total]);
+        for &(keeper, other, holds) in &pairs {
+            for hold in holds {
+                sorted[ranges[keeper].end] = (other, hold);
+                ranges[keeper].end += 1;
+            }
+        }
+        ranges.iter().for_each(|range| sorted[range.clone()].sort_by_key(|hold| hold.0));
+        Self { holds: sorted, ranges, held, pairs: pairs.len() }
     }
 }

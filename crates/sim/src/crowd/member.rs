@@ -8,7 +8,7 @@ use carom_geom::{Piece, Vec3};
 use crate::broad::Ball;
 use crate::flight::{Flight, moment_of};
 use crate::form::Form;
-use crate::group::{End, Role, Setting};
+use crate::group::{End, Outcome, Role, Setting};
 use crate::store::{Hold, Mode};
 
 /// What most passes need. A large pile waits mostly for memory, so this is kept small, and repeats what it needs of
@@ -46,11 +46,11 @@ pub(super) struct Place<'a> {
 
 impl<'a> Member<'a> {
     /// A body as its group left it, or else as the slice found it.
-    pub(super) fn new(setting: &'a Setting, body: u32, left: Option<&'a End>, usual: &Material) -> Self {
+    pub(super) fn new(setting: &'a Setting, body: u32, left: Option<(&End, &'a Outcome)>, usual: &Material) -> Self {
         let (store, index) = (setting.store, body as usize);
         let form = &*store.forms[index];
         let (centre, mode, kept) = match left {
-            Some(end) => (end.state.centre, end.mode, &end.holds[..]),
+            Some((end, outcome)) => (end.state.centre, end.mode, &outcome.holds[end.holds.clone()]),
             None => (store.states[index].centre, store.modes[index], &store.holds[index][..]),
         };
         let role = match mode {

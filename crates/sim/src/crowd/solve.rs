@@ -203,9 +203,11 @@ impl Crowd<'_> {
             residual = units.speed * block::in_turn(&mut self.blocks, &mut changes, &sweep, f64::max);
             sweeps += IN_A_ROW;
         }
-        for ((mover, root), change) in self.movers.iter_mut().zip(&roots).zip(&changes) {
-            root.apply(change, mover, units);
-        }
+        parallel::chunks(&mut self.movers, 2 * CHUNK, |first, movers| {
+            for (mover, (root, change)) in movers.iter_mut().zip(roots[first..].iter().zip(&changes[first..])) {
+                root.apply(change, mover, units);
+            }
+        });
         residual
     }
 }

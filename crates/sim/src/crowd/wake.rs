@@ -1,9 +1,12 @@
 //! Waking the sleeping bodies that a crowd touches.
 
+use carom_dynamics::Surface;
+
 use super::Crowd;
 use super::block::{self, Block, Patch};
 use super::roster::unkey;
 use crate::group::{NONE, Role};
+use crate::store::Hold;
 
 impl Crowd<'_> {
     /// Wakes the sleeping members that a contact touches or is about to, and all that they are held to. Returns
@@ -41,18 +44,38 @@ impl Crowd<'_> {
         self.awake > awake
     }
 
-    /// Divides the patches anew, now that more members are awake.
+    /// Moves the patches of the members that have woken to the blocks that they now belong in. Those members join the
+    /// last part, until that has grown lopsided and all are divided anew.
     fn redivide(&mut self) {
-        for old in std::mem::replace(&mut self.blocks, block::divide(self.members.len() as u32)) {
-            for patch in &old.patches {
-                let slots = Self::slots(&self.members, patch.members);
-                let index = block::locate(&self.blocks, slots);
-                let (block, mut moved) = (&mut self.blocks[index], Patch { slots, holds: 0..0, room: 0, ..*patch });
-                moved.plain = old.surfaces.get(patch.plain as usize).map_or(NONE, |&surface| block.number_of(surface));
-                moved.keep(&mut block.holds, &old.holds[patch.range()]);
-                block.patches.push(moved);
+        let (members, count) = (&self.members, self.members.len() as u32);
+        let anew = block::is_lopsided(&self.blocks, count);
+        let movers = block::each(&mut self.blocks, |Block { patches, holds, surfaces, .. }| {
+            let (mut moving, slots) = (Block::default(), |patch: &Patch| Self::slots(members, patch.members));
+            for patch in patches.extract_if(.., |patch| anew || (patch.is_grounded() && patch.slots != slots(patch))) {
+                moving.adopt(&Patch { slots: slots(&patch), ..patch }, holds, surfaces);
+            }
+            moving
+        });
+        if anew {
+            self.blocks = block::divide(count);
+        }
+        block::extend(&mut self.blocks, count);
+        for Block { patches, holds, surfaces, .. } in &movers {
+            for patch in patches {
+                let index = block::locate(&self.blocks, patch.slots);
+                self.blocks[index].adopt(patch, holds, surfaces);
             }
         }
-        self.blocks.iter_mut().for_each(|block| block.patches.sort_by_key(Patch::order));
+        block::each(&mut self.blocks, |block| block.patches.sort_by_key(Patch::order));
+    }
+}
+
+impl Block<'_> {
+    /// Takes in a patch of the block that has these holds and surfaces.
+    fn adopt(&mut self, patch: &Patch, holds: &[Hold], surfaces: &[Surface]) {
+        let plain = surfaces.get(patch.plain as usize).map_or(NONE, |&surface| self.number_of(surface));
+        let mut moved = Patch { holds: 0..0, room: 0, plain, ..*patch };
+        moved.keep(&mut self.holds, &holds[patch.range()]);
+        self.patches.push(moved);
     }
 }

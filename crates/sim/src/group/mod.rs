@@ -22,6 +22,8 @@ mod thin;
 mod trail;
 mod transfer;
 
+use std::ops::Range;
+
 use budget::Budget;
 pub(crate) use budget::{THRONG, WARY_SLICES};
 use carom_dynamics::State;
@@ -60,13 +62,16 @@ pub(crate) struct End {
     pub state: State,
     pub mode: Mode,
     pub crowded: u8,
-    pub holds: SmallVec<[(u32, Hold); 1]>,
+    /// Of [`Outcome::holds`].
+    pub holds: Range<usize>,
 }
 
 /// What a group did. Nothing is written to the world until no group is found to have met another.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outcome {
     pub bodies: SmallVec<[End; 1]>,
+    /// The lasting contacts that the bodies keep, each after the other body.
+    pub holds: SmallVec<[(u32, Hold); 1]>,
     /// Bodies that woke or left their reach, each with a ball that held it throughout.
     pub strays: Vec<(u32, Ball)>,
     pub journal: Journal,

@@ -100,13 +100,14 @@ impl Group<'_> {
 
     pub(super) fn unload(&mut self) -> Outcome {
         let mut bodies = SmallVec::with_capacity(self.members.iter().filter(|it| it.owned).count());
+        let mut holds = SmallVec::with_capacity(self.pairs.iter().map(|pair| pair.holds.len()).sum());
         for member in 0..self.members.len() as u32 {
             let it = &self.members[member as usize];
             if !it.owned {
                 continue;
             }
             let (body, state, role, loaded) = (it.body, *it.state(), it.role, it.load != Wrench::default());
-            let (mut holds, mut held) = (SmallVec::<[_; 1]>::new(), false);
+            let (first, mut held) = (holds.len(), false);
             self.for_pairs_of(member, |group, pair, other| {
                 let (pair, other) = (&group.pairs[pair as usize], &group.members[other as usize]);
                 held |= !pair.holds.is_empty();
@@ -114,15 +115,15 @@ impl Group<'_> {
                     holds.extend(pair.holds.iter().map(|hold| (other.body, *hold)));
                 }
             });
-            holds.sort_by_key(|hold| hold.0);
+            holds[first..].sort_by_key(|hold: &(u32, _)| hold.0);
             let mode = match role {
                 Role::Asleep => Mode::Asleep,
                 _ if held || loaded => Mode::Busy,
                 _ => Mode::Free,
             };
-            bodies.push(End { body, state, mode, crowded: 0, holds });
+            bodies.push(End { body, state, mode, crowded: 0, holds: first..holds.len() });
         }
         let strays = self.strays.iter().map(|&member| &self.members[member as usize]).map(|it| (it.body, it.reach));
-        Outcome { bodies, strays: strays.collect(), journal: std::mem::take(&mut self.journal), failure: None }
+        Outcome { bodies, holds, strays: strays.collect(), journal: std::mem::take(&mut self.journal), failure: None }
     }
 }

@@ -123,6 +123,9 @@ impl Grouping {
                 links.extend((nearest != NONE).then_some((body as u32, nearest)));
             }
         });
+        if links.is_empty() {
+            return;
+        }
         for (body, member) in links {
             self.link(store, body, member);
             seeds.push(member);

@@ -126,7 +126,7 @@ impl World {
                 (store.states[body], store.modes[body]) = (end.state, end.mode);
                 store.crowded[body] = end.crowded;
                 store.holds[body].clear();
-                store.holds[body].extend_from_slice(&end.holds);
+                store.holds[body].extend_from_slice(&outcome.holds[end.holds.clone()]);
                 if end.mode == Mode::Asleep {
                     self.workspace.broad.put_to_sleep(store, end.body);
                 }

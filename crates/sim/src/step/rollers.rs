@@ -29,8 +29,8 @@ pub(super) struct Roll {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rollers {
-    /// The busy bodies in order, each with its roll if it has one, and each body's place among them.
-    busy: Vec<(u32, Option<Roll>)>,
+    /// The bodies that may roll, in order, and the place among them of each that does.
+    rolls: Vec<(u32, Option<Roll>)>,
     places: Vec<u32>,
 }
 
@@ -38,24 +38,28 @@ impl Rollers {
     /// Rolls those of the busy bodies that can, and leaves the rest in `busy`.
     pub(super) fn plan(&mut self, store: &Store, broad: &Broad, length: f64, busy: &mut Vec<u32>) {
         self.places.resize(store.len(), NONE);
-        self.busy.drain(..).for_each(|(body, _)| self.places[body as usize] = NONE);
-        parallel::map_into(&mut self.busy, busy.len(), 2 * parallel::MEDIUM, |place| {
-            (busy[place], Roll::of(store, broad, busy[place], length))
+        self.rolls.drain(..).for_each(|(body, _)| self.places[body as usize] = NONE);
+        let is_likely = |body: usize| store.crowded[body] == 0 && store.holds[body].len() == 1;
+        let likely: Vec<u32> = busy.iter().copied().filter(|&body| is_likely(body as usize)).collect();
+        parallel::map_into(&mut self.rolls, likely.len(), 2 * parallel::MEDIUM, |place| {
+            (likely[place], Roll::of(store, broad, likely[place], length))
         });
-        (0..).zip(busy.iter()).for_each(|(place, &body)| self.places[body as usize] = place);
-        busy.retain(|&body| self.of(body).is_none());
+        for (place, (body, _)) in (0..).zip(&self.rolls).filter(|it| it.1.1.is_some()) {
+            self.places[*body as usize] = place;
+        }
+        busy.retain(|&body| self.places[body as usize] == NONE);
     }
 
     #[inline]
     pub(super) fn of(&self, body: u32) -> Option<&Roll> {
-        self.busy.get(self.places[body as usize] as usize)?.1.as_ref()
+        self.rolls.get(self.places[body as usize] as usize)?.1.as_ref()
     }
 
     /// Whether one of a pair rolls on the other.
     #[inline]
     pub(super) fn is_track(&self, [a, b]: [u32; 2]) -> bool {
         let rolls_on = |body: u32, plane: u32| self.of(body).is_some_and(|roll| roll.plane == plane);
-        !self.busy.is_empty() && (rolls_on(a, b) || rolls_on(b, a))
+        !self.rolls.is_empty() && (rolls_on(a, b) || rolls_on(b, a))
     }
 }
 
@@ -71,7 +75,7 @@ impl Roll {
 
     fn of(store: &Store, broad: &Broad, body: u32, length: f64) -> Option<Self> {
         let (form, state) = (&*store.forms[body as usize], store.states[body as usize]);
-        if !Roller::suits(form) || store.crowded[body as usize] > 0 || store.loads.contains_key(&body) {
+        if !Roller::suits(form) || store.loads.contains_key(&body) {
             return None;
         }
         let [(plane, _)] = store.holds[body as usize][..] else { return None };
