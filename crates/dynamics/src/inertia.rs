@@ -96,6 +96,18 @@ impl Inertia {
         orientation * (self.inverse * orientation.inverse_transform_vector(&spin))
     }
 
+    /// The greatest angular speed that a body ever reaches in free rotation, or somewhat more.
+    ///
+    /// If every inverse moment x lies between a and c, then x² ≤ (a + c) x − a c. So ω² ≤ (a + c) L·ω − a c L², in
+    /// which nothing changes. Gershgorin's discs give a and c.
+    #[inline]
+    pub fn top_angular_speed(&self, spin: Vec3, angular_velocity: Vec3) -> f64 {
+        let (middles, ends) = (self.inverse.diagonal(), self.inverse.abs().column_sum());
+        let (least, most) = ((middles * 2.0 - ends).min().max(0.0), ends.max());
+        let bound = (least + most) * spin.dot(&angular_velocity) - least * most * spin.norm_squared();
+        bound.max(angular_velocity.norm_squared()).sqrt()
+    }
+
     /// The angular momentum that goes with an angular velocity, both in the world frame.
     pub fn spin(&self, orientation: &Quat, angular_velocity: Vec3) -> Vec3 {
         if self.is_isotropic() {

@@ -69,6 +69,6 @@ pub(crate) fn size(a: &Form, b: &Form) -> f64 {
 
 /// The room around a dynamic body within which anything may count as touching it.
 #[inline]
-pub(crate) fn margin(form: &Form, distance: f64) -> f64 {
-    2.0 * SLOP * form.thickness + 64.0 * ROUNDING * distance
+pub(crate) fn margin(thickness: f64, distance: f64) -> f64 {
+    2.0 * SLOP * thickness + 64.0 * ROUNDING * distance
 }

@@ -32,7 +32,13 @@ impl Ball {
     /// Holds a body whose centre stays within `travel` of `centre`, with the margin for touching.
     #[inline]
     pub(crate) fn around(form: &Form, centre: Vec3, travel: f64) -> Self {
-        Self { centre, radius: form.radius + travel + tolerance::margin(form, centre.amax()) }
+        Self::around_sized([form.radius, form.thickness], centre, travel)
+    }
+
+    /// The same, from the body's radius and thickness.
+    #[inline]
+    pub(crate) fn around_sized([radius, thickness]: [f64; 2], centre: Vec3, travel: f64) -> Self {
+        Self { centre, radius: radius + travel + tolerance::margin(thickness, centre.amax()) }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use carom_geom::{Aabb, Vec3};
 
 /// Subtrees with more leaves than this are sorted side by side.
-const PARALLEL_LEAVES: usize = 4096;
+const PARALLEL_LEAVES: usize = 1024;
 const UNBOUNDED: u32 = u32::MAX;
 
 /// A box in single precision, rounded outwards: the least corner, then the greatest.

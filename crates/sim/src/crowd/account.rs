@@ -102,11 +102,14 @@ impl Gain {
 }
 
 impl Crowd<'_> {
-    /// Sums the forces of the last solve, which act for `weight` seconds.
-    pub(super) fn total_impulses(&mut self, weight: f64) -> Kick {
+    /// Sums the forces of the last solve, which act for `weight` seconds. `fetch` brings a block's holds up to date.
+    pub(super) fn total_impulses(&mut self, weight: f64, fetch: impl Fn(&mut Block) + Sync) -> Kick {
         let cast = Cast { members: &self.members, places: &self.places };
         let mut shares = vec![Share::default(); self.members.len()];
-        let pass = |block: &mut Block, own: &mut [Share]| block.share_out(cast, own, weight);
+        let pass = |block: &mut Block, own: &mut [Share]| {
+            fetch(block);
+            block.share_out(cast, own, weight)
+        };
         let outside = block::in_turn(&mut self.blocks, &mut shares, &pass, Outside::plus);
         Kick { shares, outside }
     }

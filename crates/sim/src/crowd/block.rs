@@ -185,12 +185,25 @@ pub(super) fn in_turn<'a, T: Send, R: Send>(
     pass: &(impl Fn(&mut Block<'a>, &mut [T]) -> R + Sync),
     merge: fn(R, R) -> R,
 ) -> R {
+    down_and_up(blocks, items, &|_, _| (), pass, merge)
+}
+
+/// As [`in_turn`], but each block is also given to `before`, ahead of its halves.
+pub(super) fn down_and_up<'a, T: Send, R: Send>(
+    blocks: &mut [Block<'a>],
+    items: &mut [T],
+    before: &(impl Fn(&mut Block<'a>, &mut [T]) + Sync),
+    pass: &(impl Fn(&mut Block<'a>, &mut [T]) -> R + Sync),
+    merge: fn(R, R) -> R,
+) -> R {
     let (low, rest) = blocks.split_at_mut(blocks.len() / 2);
     let (own, high) = rest.split_at_mut(1);
+    before(&mut own[0], items);
     if low.is_empty() {
         return pass(&mut own[0], items);
     }
     let (low_items, high_items) = items.split_at_mut(low[low.len() / 2].range.len());
-    let (a, b) = rayon::join(|| in_turn(low, low_items, pass, merge), || in_turn(high, high_items, pass, merge));
+    let half = |blocks: &mut [Block<'a>], items: &mut [T]| down_and_up(blocks, items, before, pass, merge);
+    let (a, b) = rayon::join(|| half(low, low_items), || half(high, high_items));
     merge(merge(a, b), pass(&mut own[0], items))
 }

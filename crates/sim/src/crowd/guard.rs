@@ -3,8 +3,7 @@
 //! Where a pair would sink too deep, the substep ends there for everyone. If that has happened too often, the two
 //! bodies alone stop short on their paths, which keeps their energy and costs them the rest of the substep.
 
-use std::borrow::Cow;
-
+use carom_geom::Vec3;
 use carom_geom::toi::{Couple, Moving, Toi, time_to_sink};
 
 use super::block::{self, Block};
@@ -32,12 +31,12 @@ fn renew(flight: &mut Flight, end: f64) {
     *flight = Flight::launch(flight.form, [time, end], path.at(time), path.acceleration, path.torque);
 }
 
-impl<'a> Crowd<'a> {
+impl Crowd<'_> {
     /// Flies the bodies until `end`, or an earlier time, which it returns.
     pub(super) fn guard(&mut self, mut end: f64, cuts: &mut usize) -> Fallible<f64> {
-        let flights = self.launch_all(end);
+        let paces = self.pace_all(end);
         let mut shares = vec![1.0; self.members.len()];
-        let mut breaches = self.sweep(&flights, end, &shares);
+        let mut breaches = self.sweep(&paces, end, &shares);
         let disturbed = !breaches.is_empty();
         if let Some(first) = breaches.iter().map(|breach| breach.1).min_by(f64::total_cmp).filter(|_| *cuts > 0) {
             (end, *cuts) = (first.max(self.now.next_up()), *cuts - 1);
@@ -61,7 +60,7 @@ impl<'a> Crowd<'a> {
             if shares == earlier {
                 break;
             }
-            breaches = self.sweep(&flights, end, &shares);
+            breaches = self.sweep(&paces, end, &shares);
         }
         if disturbed {
             let cut = shares.iter().all(|&share| share == 1.0);
@@ -71,44 +70,52 @@ impl<'a> Crowd<'a> {
                 }
             });
         }
-        self.fly_all(&flights, end, &shares);
+        self.fly_all(end, &shares);
         Ok(end)
     }
 
-    /// Each member's flight, with those that the flights bring near among them.
-    fn launch_all(&mut self, end: f64) -> Vec<Flight<'a>> {
-        let (setting, span, members, states) = (self.setting, [self.now, end], &self.members, &self.states);
-        let mut flights = parallel::map(members.len(), CHUNK, |it| members[it].flight(setting, &states[it], span));
-        let strays = parallel::gather(members.len(), 4 * CHUNK, |member, strays| {
-            let it = &members[member];
-            let reach = it.owned.then(|| it.reach.widened(&flights[member].sweep(end), it.radius)).flatten();
+    /// Each member's pace in flight, with those that the flights bring near among them.
+    fn pace_all(&mut self, end: f64) -> Vec<Pace> {
+        let substep = end - self.now;
+        let mut paces = parallel::map(self.members.len(), 2 * CHUNK, |member| self.pace(member, end));
+        let strays = parallel::gather(paces.len(), 2 * CHUNK, |member, strays| {
+            let it = &self.members[member];
+            let reach = it.owned.then(|| it.reach.widened(&paces[member].sweep(it, substep), it.radius)).flatten();
             strays.extend(reach.map(|reach| (member as u32, reach)));
         });
         self.stray(&strays);
-        flights.extend(
-            self.members.iter().zip(&self.states).skip(flights.len()).map(|it| it.0.flight(setting, it.1, span)),
-        );
-        flights
+        paces.extend((paces.len()..self.members.len()).map(|member| self.pace(member, end)));
+        paces
+    }
+
+    #[inline]
+    fn pace(&self, member: usize, end: f64) -> Pace {
+        let (it, state, substep) = (&self.members[member], &self.states[member], end - self.now);
+        if it.owned && it.load().angular == Vec3::zeros() {
+            Pace::falling(it, state, &self.movers[member], it.falling(self.setting.store.gravity), substep)
+        } else {
+            Pace::in_flight(&it.flight(self.setting, state, [self.now, end]), self.now, substep)
+        }
     }
 
     /// The pairs that sink too deep, and when. Also lowers each clearance by as much as the bodies may move.
-    fn sweep(&mut self, flights: &[Flight], end: f64, shares: &[f64]) -> Vec<([u32; 2], f64)> {
-        let (now, substep) = (self.now, end - self.now);
-        let paces = parallel::map(flights.len(), 4 * CHUNK, |index| Pace::in_flight(&flights[index], now, substep));
+    fn sweep(&mut self, paces: &[Pace], end: f64, shares: &[f64]) -> Vec<([u32; 2], f64)> {
+        let (setting, members, states, now, substep) =
+            (self.setting, &self.members, &self.states, self.now, end - self.now);
         let held_back = shares.iter().any(|&share| share < 1.0);
         let found = block::each(&mut self.blocks, |Block { patches, holds, .. }| {
             let mut breaches = Vec::new();
             for patch in patches.iter_mut().filter(|patch| !held_back || patch.of(shares) != [&1.0; 2]) {
-                let ([a, b], depth) = (patch.of(&paces), tolerance::DEEPEST * patch.slop);
+                let ([a, b], depth) = (patch.of(paces), tolerance::DEEPEST * patch.slop);
                 let closing = a.closing(b, substep);
                 patch.clearance = if held_back { f64::NEG_INFINITY } else { patch.clearance - closing };
                 patch.carry(holds, [a, b], closing, substep);
                 if patch.clearance - a.bulge(b, substep) > -depth {
                     continue;
                 }
-                let pair = patch.members.map(|member| match (&flights[member as usize], shares[member as usize]) {
-                    (flight, share) if share < 1.0 => Cow::Owned(slowed(flight, [now, end], share)),
-                    (flight, _) => Cow::Borrowed(flight),
+                let pair = patch.members.map(|member| member as usize).map(|member| {
+                    let flight = members[member].flight(setting, &states[member], [now, end]);
+                    if shares[member] < 1.0 { slowed(&flight, [now, end], shares[member]) } else { flight }
                 });
                 breaches.extend(first_breach(pair, [now, end], depth).map(|time| (patch.members, time)));
             }
@@ -117,21 +124,27 @@ impl<'a> Crowd<'a> {
         found.concat()
     }
 
-    fn fly_all(&mut self, flights: &[Flight], end: f64, shares: &[f64]) {
-        let (now, gravity) = (self.now, self.setting.store.gravity);
-        let tallies = parallel::zip_chunks(&mut self.members, &mut self.states, CHUNK, |first, members, states| {
+    /// Moves the members, and brings their places and movers up to date.
+    fn fly_all(&mut self, end: f64, shares: &[f64]) {
+        let (setting, now, gravity) = (self.setting, self.now, self.setting.store.gravity);
+        let bodies = self.members.chunks_mut(CHUNK).zip(self.states.chunks_mut(CHUNK)).zip(shares.chunks(CHUNK));
+        let views = self.places.chunks_mut(CHUNK).zip(self.movers.chunks_mut(CHUNK));
+        let tallies = parallel::each(bodies.zip(views), |(((members, states), shares), (places, movers))| {
             let mut tally = Tally::default();
-            for (index, (it, state)) in (first..).zip(members.iter_mut().zip(states)) {
-                let (mut flight, share) = (Cow::Borrowed(&flights[index]), shares[index]);
+            for (index, (it, state)) in members.iter_mut().zip(states).enumerate() {
                 if it.owned {
-                    let stop = if share < 1.0 { now + (end - now) * share } else { end };
+                    let stop = if shares[index] < 1.0 { now + (end - now) * shares[index] } else { end };
+                    let mut flight = it.flight(setting, state, [now, stop]);
                     while flight.path.end < stop {
                         tally.follow(&flight, flight.path.end, gravity, it.load());
-                        renew(flight.to_mut(), stop);
+                        renew(&mut flight, stop);
                     }
                     tally.follow(&flight, stop, gravity, it.load());
                     *state = flight.path.at(stop);
                     it.centre = state.centre;
+                }
+                if it.owned || it.driven {
+                    (places[index], movers[index]) = it.place(setting, state, end);
                 }
             }
             tally
@@ -141,10 +154,10 @@ impl<'a> Crowd<'a> {
 }
 
 /// When two bodies first overlap by `depth` within `span`.
-fn first_breach(mut flights: [Cow<Flight>; 2], [mut time, end]: [f64; 2], depth: f64) -> Option<f64> {
+fn first_breach(mut flights: [Flight; 2], [mut time, end]: [f64; 2], depth: f64) -> Option<f64> {
     while time < end {
-        flights.iter_mut().filter(|flight| flight.path.end <= time).for_each(|flight| renew(flight.to_mut(), end));
-        let (bodies, until) = ([&*flights[0], &*flights[1]], end.min(flights[0].path.end).min(flights[1].path.end));
+        flights.iter_mut().filter(|flight| flight.path.end <= time).for_each(|flight| renew(flight, end));
+        let (bodies, until) = (flights.each_ref(), end.min(flights[0].path.end).min(flights[1].path.end));
         let meeting = Meeting { forms: bodies.map(|it| it.form), moments: bodies.map(|it| it.at(time)) };
         let mut first = None;
         meeting.couples_ahead(0.0, until - time, &bodies.map(Moving::limits), |pieces| {

@@ -85,7 +85,7 @@ pub(crate) fn resolve(
         let mut crowd = Crowd::gather(setting, bodies, near, handover);
         crowd.journal.tally.fallbacks += 1;
         crowd.journal.tally.approximate = true;
-        let failure = crowd.finish_slice(handover.thorough).err();
+        let failure = crowd.finish_slice(handover).err();
         Outcome { failure, ..crowd.hand_back(handover) }
     };
     // From outside the pool, each of the many short parallel passes would wait for a thread to wake.
@@ -93,7 +93,7 @@ pub(crate) fn resolve(
 }
 
 impl Crowd<'_> {
-    fn finish_slice(&mut self, thorough: bool) -> Fallible {
+    fn finish_slice(&mut self, &Handover { thorough, crowded, .. }: &Handover) -> Fallible {
         let (was_calm, watched) = (self.calm_members(), self.setting.length - self.now);
         let (length, regular) = (self.setting.length, self.regular_substep());
         if thorough || self.awake <= HANDFUL {
@@ -106,10 +106,9 @@ impl Crowd<'_> {
             self.kick(last, substep, substep)?;
             let end = self.guard(end, &mut cuts)?;
             (last, self.now) = (end - self.now, end);
-            self.place_members();
         }
         self.kick(last, 0.0, regular)?;
-        self.recover_overlaps(regular)?;
+        self.recover_overlaps(regular, crowded)?;
         self.close(&was_calm, watched);
         Ok(())
     }
@@ -151,18 +150,6 @@ impl Crowd<'_> {
             for (mover, (it, state)) in movers.iter_mut().zip(members[first..].iter().zip(&states[first..])) {
                 mover.velocity = state.velocity + it.falling(gravity) * (next / 2.0);
                 mover.angular_velocity = mover.turning(state.spin + it.load().angular * (next / 2.0));
-            }
-        });
-    }
-
-    /// Brings the places and movers of the members that can move up to date with their states.
-    fn place_members(&mut self) {
-        let (setting, members, states, now) = (self.setting, &self.members, &self.states, self.now);
-        parallel::zip_chunks(&mut self.places, &mut self.movers, CHUNK, |first, places, movers| {
-            for (index, (place, mover)) in (first..).zip(places.iter_mut().zip(movers)) {
-                if members[index].owned || members[index].driven {
-                    (*place, *mover) = members[index].place(setting, &states[index], now);
-                }
             }
         });
     }

@@ -1,10 +1,12 @@
 //! Bounds on how two bodies can approach in a substep.
 
+use carom_dynamics::State;
 use carom_dynamics::solver::Mover;
 use carom_geom::Vec3;
 use carom_geom::toi::{Moment, Moving};
 
 use super::member::Member;
+use crate::broad::Ball;
 use crate::flight::Flight;
 
 /// How a body moves over a substep.
@@ -35,6 +37,31 @@ impl Pace {
             swerve: limits.shake / 2.0 * substep * substep,
             turn: if lasts { (limits.angular_speed * substep).min(2.0) } else { 2.0 },
         }
+    }
+
+    /// The same for an awake member that no torque turns, without the cost of its flight.
+    #[inline]
+    pub(super) fn falling(member: &Member, state: &State, mover: &Mover, acceleration: Vec3, substep: f64) -> Self {
+        let angular_velocity = if member.round { Vec3::zeros() } else { mover.turning(state.spin) };
+        let speed =
+            if member.round { 0.0 } else { member.form.inertia.top_angular_speed(state.spin, angular_velocity) };
+        Self {
+            centre: state.centre,
+            radius: member.radius,
+            velocity: state.velocity + acceleration * (substep / 2.0),
+            angular_velocity,
+            acceleration,
+            swerve: 0.0,
+            turn: (speed * substep).min(2.0),
+        }
+    }
+
+    /// Holds an awake member throughout the substep, as [`Flight::sweep`] does.
+    #[inline]
+    pub(super) fn sweep(&self, member: &Member, substep: f64) -> Ball {
+        let half = self.velocity * (substep / 2.0);
+        let travel = half.norm() + self.acceleration.norm() * substep * substep / 8.0;
+        Ball::around_sized([member.radius, member.thickness], self.centre + half, travel)
     }
 
     pub(super) fn at_rest(member: &Member) -> Self {

@@ -61,6 +61,14 @@ impl Block<'_> {
         }
         slop
     }
+
+    /// Gives the holds the forces that the lanes found.
+    fn take_forces(&mut self, per_weight: f64) {
+        self.lanes.impulses(|number, pressure, friction| {
+            let hold = &mut self.holds[self.contacts[number][1] as usize];
+            hold.force = Wrench { linear: friction.linear + hold.normal * pressure, ..friction } * per_weight;
+        });
+    }
 }
 
 impl Crowd<'_> {
@@ -90,20 +98,17 @@ impl Crowd<'_> {
         );
         self.residual = residual;
         let per_weight = weight.recip();
-        if let Some(rows) = rows {
+        if let Some(rows) = &rows {
             let mut forces = rows.iter().map(|row| row.impulse() * per_weight);
             for Block { contacts, holds, .. } in &mut self.blocks {
                 contacts.iter().zip(&mut forces).for_each(|(&[_, hold], force)| holds[hold as usize].force = force);
             }
-        } else {
-            block::each(&mut self.blocks, |Block { contacts, holds, lanes, .. }| {
-                lanes.impulses(|number, pressure, friction| {
-                    let hold = &mut holds[contacts[number][1] as usize];
-                    hold.force = Wrench { linear: friction.linear + hold.normal * pressure, ..friction } * per_weight;
-                });
-            });
         }
-        self.total_impulses(weight)
+        self.total_impulses(weight, |block| {
+            if rows.is_none() {
+                block.take_forces(per_weight)
+            }
+        })
     }
 
     /// Changes the movers by the impulses of the contacts that `tie` describes, for which an error of a slop in
@@ -170,7 +175,7 @@ impl Crowd<'_> {
         let roots = parallel::map(members.len(), 4 * CHUNK, |index| {
             if members[index].owned { Root::new(&movers[index], units) } else { Root::default() }
         });
-        block::each(&mut self.blocks, |Block { range, patches, holds, surfaces, contacts, lanes, .. }| {
+        let load = |Block { range, patches, holds, surfaces, contacts, lanes, .. }: &mut Block, own: &mut [Change]| {
             lanes.load(
                 movers,
                 &roots,
@@ -183,11 +188,11 @@ impl Crowd<'_> {
                     tie(Spot { cast, movers, surfaces, patch: &patches[patch as usize], hold: &holds[hold as usize] })
                 },
             );
-        });
+            if freedom == Freedom::Both {
+                lanes.start(own);
+            }
+        };
         let mut changes = vec![Change::default(); members.len()];
-        if freedom == Freedom::Both {
-            block::in_turn(&mut self.blocks, &mut changes, &|block, own| block.lanes.start(own), |(), ()| ());
-        }
         let (mut sweeps, mut residual) = (0, f64::INFINITY);
         while residual > aim(sweeps) {
             // A block that meets a looser aim than the first is left alone.
@@ -200,7 +205,13 @@ impl Crowd<'_> {
                 }
                 block.residual
             };
-            residual = units.speed * block::in_turn(&mut self.blocks, &mut changes, &sweep, f64::max);
+            // A block is loaded on the way down, so that a smallest part has its first sweeps straight after.
+            let before = |block: &mut Block, own: &mut [Change]| {
+                if sweeps == 0 {
+                    load(block, own)
+                }
+            };
+            residual = units.speed * block::down_and_up(&mut self.blocks, &mut changes, &before, &sweep, f64::max);
             sweeps += IN_A_ROW;
         }
         parallel::chunks(&mut self.movers, 2 * CHUNK, |first, movers| {

@@ -33,7 +33,7 @@ fn may_collide(store: &Store, rollers: &Rollers, pair: [u32; 2], length: f64) ->
         _ => return true,
     };
     let (form_a, form_b, a, b) = (&store.forms[a], &store.forms[b], &store.states[a], &store.states[b]);
-    let room = tolerance::margin(form_a, a.centre.amax()) + swerve * length * length / 2.0;
+    let room = tolerance::margin(form_a.thickness, a.centre.amax()) + swerve * length * length / 2.0;
     let (offset, distance) = (b.centre - a.centre, form_a.radius + form_b.radius + room);
     offset.norm_squared() <= distance * distance
         || time_to_meet(offset, b.velocity - a.velocity, distance).is_some_and(|time| time <= length)

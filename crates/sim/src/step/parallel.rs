@@ -58,8 +58,19 @@ pub(crate) fn zip_chunks<A: Send, B: Send, R: Send>(
     chunk: usize,
     visit: impl Fn(usize, &mut [A], &mut [B]) -> R + Sync,
 ) -> Vec<R> {
-    let mut pairs: Vec<_> = first.chunks_mut(chunk).zip(second.chunks_mut(chunk)).collect();
-    chunks(&mut pairs, 1, |number, pair| visit(number * chunk, pair[0].0, pair[0].1))
+    let pairs = first.chunks_mut(chunk).zip(second.chunks_mut(chunk)).enumerate();
+    each(pairs, |(number, (first, second))| visit(number * chunk, first, second))
+}
+
+/// What `visit` returns for each part, in order.
+pub(crate) fn each<T: Send, R: Send>(
+    parts: impl ExactSizeIterator<Item = T>,
+    visit: impl Fn(T) -> R + Sync + Send,
+) -> Vec<R> {
+    if parts.len() <= 1 {
+        return parts.map(visit).collect();
+    }
+    parts.collect::<Vec<_>>().into_par_iter().map(visit).collect()
 }
 
 /// [`map`], into a list whose room is reused.

@@ -140,7 +140,7 @@ impl World {
         let store = &self.store;
         let bounds = |body: u32| -> Option<Aabb> {
             let (form, state) = (&store.forms[body as usize], &store.states[body as usize]);
-            Some(form.shape.bounds(&form.frame(state))?.grown(tolerance::margin(form, state.centre.amax())))
+            Some(form.shape.bounds(&form.frame(state))?.grown(tolerance::margin(form.thickness, state.centre.amax())))
         };
         let present = (0..store.len() as u32).filter(|&body| store.modes[body as usize] != Mode::Removed);
         let tree = Tree::new(store.len(), present.clone().map(|body| (body, bounds(body))));
