@@ -26,9 +26,9 @@ pub(crate) struct Clearance<'a> {
 impl<'a> Clearance<'a> {
     /// For staying `margin` clear over the next `horizon` seconds. `None` unless one body is static triangles.
     #[inline]
-    pub(crate) fn new(meeting: &Meeting<'a>, margin: f64, horizon: f64, limits: &[Limits; 2]) -> Option<Self> {
+    pub(crate) fn new(meeting: &Meeting<'a, '_>, margin: f64, horizon: f64, limits: &[Limits; 2]) -> Option<Self> {
         let side = meeting.terrain()?;
-        let (form, moment, limits) = (meeting.forms[1 - side], &meeting.moments[1 - side], &limits[1 - side]);
+        let (form, moment, limits) = (meeting.forms[1 - side], meeting.moments[1 - side], &limits[1 - side]);
         let ground = &meeting.moments[side].frame;
         let frame = ground.local_frame(&moment.frame);
         Some(Self {

@@ -11,8 +11,9 @@ use crate::form::Form;
 pub(crate) struct Flight<'a> {
     pub form: &'a Form,
     pub path: Path,
-    /// At the start of the path.
-    first: Moment,
+    /// When it was last looked at, which at first is the start of the path, and what was seen.
+    seen_at: f64,
+    seen: Moment,
     limits: Limits,
     still: bool,
 }
@@ -47,7 +48,7 @@ impl<'a> Flight<'a> {
             path.limits()
         };
         let still = [state.velocity, state.spin, path.acceleration, path.torque] == [zero; 4] && path.wave().is_none();
-        Self { form, first: moment_of(form, state), limits, still, path }
+        Self { form, seen_at: path.start, seen: moment_of(form, state), limits, still, path }
     }
 
     /// Under a steady acceleration and torque. The path may end before the span does.
@@ -64,7 +65,27 @@ impl<'a> Flight<'a> {
     #[inline]
     pub(crate) fn pause(&mut self, time: f64, state: State) {
         self.path.pause(time, state);
-        (self.first, self.still) = (moment_of(self.form, &state), false);
+        (self.seen_at, self.seen, self.still) = (time, moment_of(self.form, &state), false);
+    }
+
+    /// Finds where it is at `time`, and keeps that.
+    #[inline]
+    pub(crate) fn look_at(&mut self, time: f64) {
+        if !self.knows(time) {
+            (self.seen, self.seen_at) = (self.at(time), time);
+        }
+    }
+
+    /// Where it is at `time`, when it was last looked at, launched or paused.
+    #[inline]
+    pub(crate) fn seen(&self, time: f64) -> &Moment {
+        debug_assert!(self.knows(time));
+        &self.seen
+    }
+
+    #[inline]
+    fn knows(&self, time: f64) -> bool {
+        self.still || time == self.seen_at
     }
 
     #[inline]
@@ -82,8 +103,8 @@ impl<'a> Flight<'a> {
     /// The frame of [`Moving::at`] alone.
     #[inline]
     pub(crate) fn frame_at(&self, time: f64) -> Frame {
-        if self.still || time == self.path.start {
-            self.first.frame
+        if self.knows(time) {
+            self.seen.frame
         } else if ignores_turning(self.form) {
             Frame { origin: self.centre_at(time).0, ..Frame::IDENTITY }
         } else {
@@ -108,8 +129,8 @@ impl Moving for Flight<'_> {
 
     #[inline]
     fn at(&self, time: f64) -> Moment {
-        if self.still || time == self.path.start {
-            self.first
+        if self.knows(time) {
+            self.seen
         } else if ignores_turning(self.form) {
             let (centre, velocity) = self.centre_at(time);
             unturned(centre, velocity)

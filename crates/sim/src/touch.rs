@@ -1,9 +1,7 @@
 //! From two bodies to the pieces of them that touch, with seams smoothed over.
 
 use carom_geom::toi::{Limits, Moment};
-use carom_geom::{
-    Carrier, Contact, Manifold, Piece, Separation, Shape, Vec3, closest, gap_along, manifold, separation,
-};
+use carom_geom::{Carrier, Contact, Piece, Separation, Shape, Vec3, closest, gap_along, separation};
 
 use crate::clearance::Clearance;
 use crate::flight::moment_of;
@@ -17,12 +15,12 @@ const SAME_NORMAL: f64 = 1.0 - 1e-15;
 
 /// Two bodies at one instant.
 #[derive(Clone, Copy)]
-pub(crate) struct Meeting<'a> {
+pub(crate) struct Meeting<'a, 'm> {
     pub forms: [&'a Form; 2],
-    pub moments: [Moment; 2],
+    pub moments: [&'m Moment; 2],
 }
 
-impl<'a> Meeting<'a> {
+impl<'a> Meeting<'a, '_> {
     /// Visits each couple of pieces that may be within `margin` of each other now.
     #[inline]
     pub(crate) fn couples(&self, margin: f64, visit: impl FnMut([u32; 2])) {
@@ -44,7 +42,7 @@ impl<'a> Meeting<'a> {
         // Balls around the guide's pieces pick out the other's. The guide is a solid if possible, and the smaller.
         let rank = |form: &Form| (!form.shape.is_solid(), form.radius);
         let guide = usize::from(rank(self.forms[1]) < rank(self.forms[0]));
-        let (form, own, other) = (self.forms[guide], &self.moments[guide], &self.moments[1 - guide]);
+        let (form, own, other) = (self.forms[guide], self.moments[guide], self.moments[1 - guide]);
         let travel = (own.velocity - other.velocity) * (horizon / 2.0);
         let swerve = (limits[0].acceleration - limits[1].acceleration).norm() + limits[0].shake + limits[1].shake;
         let [own_turn, other_turn] = [guide, 1 - guide].map(|side| (limits[side].angular_speed * horizon).min(2.0));
@@ -79,7 +77,9 @@ impl<'a> Meeting<'a> {
 
     #[inline]
     pub(crate) fn pieces(&self, ids: [u32; 2]) -> [Piece<'a>; 2] {
-        [0, 1].map(|side| self.forms[side].shape.piece(ids[side], &self.moments[side].frame))
+        // Mapping over the sides would copy both pieces.
+        let ([a, b], [on_a, on_b]) = (self.forms, self.moments);
+        [a.shape.piece(ids[0], &on_a.frame), b.shape.piece(ids[1], &on_b.frame)]
     }
 
     /// Lists the couples that are within `margin`, and returns the least gap of those that it looked at, out to `range`.
@@ -120,13 +120,6 @@ pub(crate) struct Near<'a> {
     pub margin: f64,
     /// Its own axis was a seam's, and it has taken a neighbour's.
     pub smoothed: bool,
-}
-
-impl Near<'_> {
-    #[inline]
-    pub(crate) fn points(&self) -> Manifold {
-        manifold(&self.pieces[0], &self.pieces[1], &self.axis, self.margin)
-    }
 }
 
 /// A piece that lies wholly behind the plane of another of a body's contacts is no obstacle of its own: it takes
@@ -171,7 +164,7 @@ pub(crate) fn deepest_touch(store: &Store, pair: [u32; 2], overlaps_only: bool) 
         true => tolerance.slop,
         false => tolerance.together,
     };
-    let (meeting, mut near) = (Meeting { forms, moments }, Vec::new());
+    let (meeting, mut near) = (Meeting { forms, moments: moments.each_ref() }, Vec::new());
     meeting.find_near(0, margin, margin.max(0.0), &mut near);
     let [a, b] = near.iter().min_by(|a, b| a.axis.gap.total_cmp(&b.axis.gap))?.pieces;
     let Contact { point_a, point_b, normal, gap, .. } = closest(&a, &b);

@@ -14,7 +14,7 @@ const ALONGSIDE: f64 = 0.1;
 
 /// Cuts a tilted polygon down to its leading edge, if a rounded segment lies along that edge.
 #[inline]
-pub(super) fn narrow_to_ridge([a, b]: &mut [Patch; 2]) {
+pub(super) fn narrow_to_ridge(a: &mut Patch, b: &mut Patch) {
     let (polygon, segment) = if a.outline == Outline::Polygon { (a, b) } else { (b, a) };
     let is_candidate = polygon.outline == Outline::Polygon && segment.outline == Outline::Segment;
     if !is_candidate || segment.radius == 0.0 || polygon.is_square() {

@@ -76,10 +76,9 @@ fn clip(a: &Piece, b: &Piece, along: &Separation, margin: f64, out: &mut Manifol
         return;
     }
     let mut found = Collector::new(a, b, along, margin, out);
-    let mut patches =
-        [(a, along.normal), (b, -along.normal)].map(|(piece, toward)| facing_patch(piece, toward, &found));
-    lines::narrow_to_ridge(&mut patches);
-    let [patch_a, patch_b] = &patches;
+    let (patch_a, patch_b) = (&mut facing_patch(a, along.normal, &found), &mut facing_patch(b, -along.normal, &found));
+    lines::narrow_to_ridge(patch_a, patch_b);
+    let (patch_a, patch_b) = (&*patch_a, &*patch_b);
     overlap(patch_a, patch_b, &mut found);
 
     if matches!(a.form, Form::Hull(_)) || matches!(b.form, Form::Hull(_)) {

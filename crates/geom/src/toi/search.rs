@@ -2,7 +2,7 @@
 
 use super::bound::safe_time;
 use super::{Couple, Glimpse, Limits, Moving};
-use crate::{Carrier, Contact, Separation, Vec3, gap_along, manifold, separation};
+use crate::{Carrier, Contact, Manifold, Separation, Vec3, fill_manifold, gap_along, manifold, separation};
 
 /// Samples before the search gives the caller a turn. An ordinary impact takes about five.
 const SAMPLES: usize = 200;
@@ -128,7 +128,9 @@ pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
         if axis.gap > search.touch {
             return Next::Advance { axis, floor: 0.0, look_at_end: false };
         }
-        if manifold(a, b, &axis, search.touch).iter().any(|contact| !opens(glimpse, contact)) {
+        let mut contacts = Manifold::new();
+        fill_manifold(a, b, &axis, search.touch, &mut contacts);
+        if contacts.iter().any(|contact| !opens(glimpse, contact)) {
             return hit(search.touch);
         }
         Next::Advance { axis, floor: axis.gap.min(0.0) - search.touch, look_at_end: false }

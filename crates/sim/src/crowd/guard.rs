@@ -3,6 +3,9 @@
 //! Where a pair would sink too deep, the substep ends there for everyone. If that has happened too often, the two
 //! bodies alone stop short on their paths, which keeps their energy and costs them the rest of the substep.
 
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
 use carom_geom::Vec3;
 use carom_geom::toi::{Couple, Moving, Toi, time_to_sink};
 
@@ -102,6 +105,8 @@ impl Crowd<'_> {
     fn sweep(&mut self, paces: &[Pace], end: f64, shares: &[f64]) -> Vec<([u32; 2], f64)> {
         let (setting, members, states, now, substep) =
             (self.setting, &self.members, &self.states, self.now, end - self.now);
+        // Few members need one, but those that do are in many pairs.
+        let flights = vec![OnceLock::new(); members.len()];
         let held_back = shares.iter().any(|&share| share < 1.0);
         let found = block::each(&mut self.blocks, |Block { patches, holds, .. }| {
             let mut breaches = Vec::new();
@@ -114,8 +119,11 @@ impl Crowd<'_> {
                     continue;
                 }
                 let pair = patch.members.map(|member| member as usize).map(|member| {
-                    let flight = members[member].flight(setting, &states[member], [now, end]);
-                    if shares[member] < 1.0 { slowed(&flight, [now, end], shares[member]) } else { flight }
+                    let launch = || Box::new(members[member].flight(setting, &states[member], [now, end]));
+                    match (&**flights[member].get_or_init(launch), shares[member]) {
+                        (flight, share) if share < 1.0 => Cow::Owned(slowed(flight, [now, end], share)),
+                        (flight, _) => Cow::Borrowed(flight),
+                    }
                 });
                 breaches.extend(first_breach(pair, [now, end], depth).map(|time| (patch.members, time)));
             }
@@ -154,11 +162,11 @@ impl Crowd<'_> {
 }
 
 /// When two bodies first overlap by `depth` within `span`.
-fn first_breach(mut flights: [Flight; 2], [mut time, end]: [f64; 2], depth: f64) -> Option<f64> {
+fn first_breach(mut flights: [Cow<Flight>; 2], [mut time, end]: [f64; 2], depth: f64) -> Option<f64> {
     while time < end {
-        flights.iter_mut().filter(|flight| flight.path.end <= time).for_each(|flight| renew(flight, end));
-        let (bodies, until) = (flights.each_ref(), end.min(flights[0].path.end).min(flights[1].path.end));
-        let meeting = Meeting { forms: bodies.map(|it| it.form), moments: bodies.map(|it| it.at(time)) };
+        flights.iter_mut().filter(|flight| flight.path.end <= time).for_each(|flight| renew(flight.to_mut(), end));
+        let (bodies, until) = ([&*flights[0], &*flights[1]], end.min(flights[0].path.end).min(flights[1].path.end));
+        let meeting = Meeting { forms: bodies.map(|it| it.form), moments: [&bodies[0].at(time), &bodies[1].at(time)] };
         let mut first = None;
         meeting.couples_ahead(0.0, until - time, &bodies.map(Moving::limits), |pieces| {
             let (mut from, to) = (time, first.unwrap_or(until));

@@ -130,7 +130,7 @@ impl<'a> Survey<'_, 'a> {
         near.clear();
         for (number, patch) in (0..).zip(patches.iter_mut()).filter(|it| it.1.clearance <= it.1.surveyed) {
             let (forms, moments) =
-                (patch.of(self.members).map(|it| it.form), patch.of(self.places).map(|it| it.moment));
+                (patch.of(self.members).map(|it| it.form), patch.of(self.places).map(|it| &it.moment));
             let meeting = Meeting { forms, moments };
             patch.clearance = meeting.find_near(number, patch.surveyed, patch.surveyed + RANGE * patch.slop, near);
         }

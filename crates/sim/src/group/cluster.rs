@@ -1,7 +1,7 @@
 //! Finding everything that touches at one instant.
 
 use carom_dynamics::Surface;
-use carom_geom::{Contact, Vec3};
+use carom_geom::{Contact, Manifold, Vec3, fill_manifold};
 
 use super::{Group, NONE, Pair, Role, Stop, budget};
 use crate::store::Hold;
@@ -122,8 +122,10 @@ impl Group<'_> {
         if offset.norm_squared() > (a.flight.form.radius + b.flight.form.radius + margin).powi(2) {
             return held;
         }
-        let known = self.cluster.near.len();
-        self.meeting(index).find_near(index, margin, margin, &mut self.cluster.near);
+        pair.members.into_iter().for_each(|member| self.members[member as usize].flight.look_at(self.now));
+        let (known, mut near) = (self.cluster.near.len(), std::mem::take(&mut self.cluster.near));
+        self.meeting(index).find_near(index, margin, margin, &mut near);
+        self.cluster.near = near;
         if !held && supported {
             // A body may hover within the slop above its support, and then as far above the next tile of it.
             let [a, b] = self.pairs[index as usize].members.map(|member| &self.members[member as usize].seams);
@@ -157,12 +159,13 @@ impl Group<'_> {
     }
 
     fn list_spots(&mut self) {
-        let mut spots = std::mem::take(&mut self.cluster.spots);
+        let (mut spots, mut contacts) = (std::mem::take(&mut self.cluster.spots), Manifold::new());
         spots.clear();
         for near in &self.cluster.near {
             let (pair, smoothed, surface) = (near.pair, near.smoothed, self.surface(near.pair, near.ids));
             let Pair { holds, tolerance, .. } = &self.pairs[pair as usize];
-            for contact in &near.points() {
+            fill_manifold(&near.pieces[0], &near.pieces[1], &near.axis, near.margin, &mut contacts);
+            for contact in &contacts {
                 let mut hold = Hold::new(near.ids, contact, holds);
                 let twin = spots.iter_mut().rev().take(TWIN_RANGE).take_while(|it| it.pair == pair).find(|it| {
                     (it.hold.point - hold.point).amax() <= tolerance.together

@@ -20,7 +20,7 @@ impl Group<'_> {
         }
         let allowed = tolerance::OFF_FEATURE * self.pairs[bond.spot.pair as usize].tolerance.slop;
         let place = |time: f64| {
-            let frames = flights.map(|flight| flight.frame_at(time));
+            let frames = [flights[0].frame_at(time), flights[1].frame_at(time)];
             let contact = bond.anchor.at(&frames[0], &frames[1]);
             (frames, [contact.point_a, contact.point_b])
         };

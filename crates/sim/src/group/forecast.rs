@@ -95,7 +95,7 @@ fn search(pair: &Pair, [a, b]: [&Member; 2], [now, end]: [f64; 2]) -> Forecast {
         look([0, 0], now);
         return forecast;
     }
-    let meeting = Meeting { forms: [a.flight.form, b.flight.form], moments: bodies.map(|it| it.at(now)) };
+    let meeting = Meeting { forms: [a.flight.form, b.flight.form], moments: [&bodies[0].at(now), &bodies[1].at(now)] };
     let (limits, horizon) = (bodies.map(Moving::limits), end - now);
     let Some(side) = meeting.terrain().filter(|side| bodies[1 - side].shape().is_convex()) else {
         let mut clearance = Clearance::new(&meeting, tolerance.slop, horizon, &limits);

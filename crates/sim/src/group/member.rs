@@ -3,7 +3,6 @@
 use arrayvec::ArrayVec;
 use carom_dynamics::{State, Surface, Wrench};
 use carom_geom::Vec3;
-use carom_geom::toi::Moving;
 use smallvec::SmallVec;
 
 use super::Group;
@@ -120,10 +119,11 @@ impl<'a> Group<'a> {
         self.pairs[pair as usize].members.map(|member| &self.members[member as usize])
     }
 
+    /// Of a pair whose flights have been looked at now.
     #[inline]
-    pub(crate) fn meeting(&self, pair: u32) -> Meeting<'a> {
+    pub(crate) fn meeting(&self, pair: u32) -> Meeting<'a, '_> {
         let [a, b] = self.members_of(pair);
-        Meeting { forms: [a.flight.form, b.flight.form], moments: [a.flight.at(self.now), b.flight.at(self.now)] }
+        Meeting { forms: [a.flight.form, b.flight.form], moments: [a.flight.seen(self.now), b.flight.seen(self.now)] }
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use carom_geom::toi::{Moment, Moving};
 use carom_geom::{Vec3, rotation};
 
 use super::support::{Bond, Island};
-use super::{Group, Member, Role};
+use super::{Group, Member, NONE, Role};
 use crate::flight::moment_of;
 use crate::tolerance;
 
@@ -30,12 +30,16 @@ impl Group<'_> {
         }
         let (mut turn, mut moved) = (0f64, 0f64);
         for bond in &mut island.bonds {
-            let moments = self.members_of(bond.spot.pair).map(|it| {
-                island.moments.get(it.slot as usize).copied().unwrap_or_else(|| it.flight.at(self.now + substep / 2.0))
-            });
+            let [a, b] = self.members_of(bond.spot.pair);
+            // One body at most is not of the island.
+            let ground = [a, b].into_iter().find(|it| it.slot == NONE).map(|it| it.flight.at(self.now + substep / 2.0));
+            let moment = |it: &Member| {
+                ground.as_ref().filter(|_| it.slot == NONE).unwrap_or_else(|| &island.moments[it.slot as usize])
+            };
+            let moments = [moment(a), moment(b)];
             let (normal, arms, flush) = (bond.normal, bond.arms, bond.flush);
-            self.follow(bond, &moments, substep);
-            turn = turn.max(self.squared_turn(bond, &moments, substep));
+            self.follow(bond, moments, substep);
+            turn = turn.max(self.squared_turn(bond, moments, substep));
             let shift = (bond.normal - normal).norm_squared().max(self.squared_shift(bond, &arms));
             moved = moved.max(if bond.flush == flush { shift } else { f64::INFINITY });
         }
@@ -59,7 +63,7 @@ impl Group<'_> {
 
     /// Moves a bond to where its features meet when the bodies are at `moments`.
     #[inline]
-    fn follow(&self, bond: &mut Bond, moments @ [a, b]: &[Moment; 2], substep: f64) {
+    fn follow(&self, bond: &mut Bond, moments @ [a, b]: [&Moment; 2], substep: f64) {
         let (members, first) = (self.members_of(bond.spot.pair), &bond.spot.contact);
         let midway = bond.anchor.at(&a.frame, &b.frame);
         (bond.normal, bond.arms) = (midway.normal, [midway.point_a - a.centre, midway.point_b - b.centre]);
@@ -87,7 +91,7 @@ impl Group<'_> {
     /// The square of how far a bond turns in half the substep. Where edges are nearly parallel a contact can jump,
     /// but it cannot turn faster than the bodies move.
     #[inline]
-    fn squared_turn(&self, bond: &Bond, [a, b]: &[Moment; 2], substep: f64) -> f64 {
+    fn squared_turn(&self, bond: &Bond, [a, b]: [&Moment; 2], substep: f64) -> f64 {
         let [form_a, form_b] = self.members_of(bond.spot.pair).map(|it| it.flight.form);
         let spin = (a.angular_velocity.norm() + b.angular_velocity.norm()) * substep / 2.0;
         let travel = ((b.velocity - a.velocity).norm() + self.setting.store.gravity.amax() * substep) * substep;

@@ -129,14 +129,15 @@ impl Group<'_> {
     fn bond(&self, index: usize) -> Bond {
         let spot = &self.cluster.spots[index];
         let ([a, b], members) = (self.meeting(spot.pair).moments, self.members_of(spot.pair));
-        let speed = |member: &Member, moment: &Moment, point: Vec3| match member.role {
-            Role::Fixed => moment.velocity_at(point),
-            _ => {
-                moment.velocity
-                    + member.state().angular_velocity(&member.flight.form.inertia).cross(&(point - moment.centre))
+        // A moment leaves out a sphere's turning.
+        let speed = |member: &Member, moment: &Moment, point: Vec3| {
+            if member.role == Role::Fixed || !member.flight.form.round {
+                return moment.velocity_at(point);
             }
+            let turning = member.state().angular_velocity(&member.flight.form.inertia);
+            moment.velocity + turning.cross(&(point - moment.centre))
         };
-        let velocity = speed(members[1], &b, spot.contact.point_b) - speed(members[0], &a, spot.contact.point_a);
+        let velocity = speed(members[1], b, spot.contact.point_b) - speed(members[0], a, spot.contact.point_a);
         let arms = [spot.contact.point_a - a.centre, spot.contact.point_b - b.centre];
         let slip = (velocity - spot.hold.normal * velocity.dot(&spot.hold.normal)).norm();
         let stuck = slip * self.setting.length < self.pairs[spot.pair as usize].tolerance.slop;
