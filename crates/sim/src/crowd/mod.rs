@@ -85,7 +85,7 @@ pub(crate) fn resolve(
         let mut crowd = Crowd::gather(setting, bodies, near, handover);
         crowd.journal.tally.fallbacks += 1;
         crowd.journal.tally.approximate = true;
-        let failure = crowd.finish_slice(handover).err();
+        let failure = crowd.finish_slice(handover.thorough).err();
         Outcome { failure, ..crowd.hand_back(handover) }
     };
     // From outside the pool, each of the many short parallel passes would wait for a thread to wake.
@@ -93,7 +93,7 @@ pub(crate) fn resolve(
 }
 
 impl Crowd<'_> {
-    fn finish_slice(&mut self, &Handover { thorough, crowded, .. }: &Handover) -> Fallible {
+    fn finish_slice(&mut self, thorough: bool) -> Fallible {
         let (was_calm, watched) = (self.calm_members(), self.setting.length - self.now);
         let (length, regular) = (self.setting.length, self.regular_substep());
         if thorough || self.awake <= HANDFUL {
@@ -108,7 +108,7 @@ impl Crowd<'_> {
             (last, self.now) = (end - self.now, end);
         }
         self.kick(last, 0.0, regular)?;
-        self.recover_overlaps(regular, crowded)?;
+        self.recover_overlaps(regular)?;
         self.close(&was_calm, watched);
         Ok(())
     }

@@ -16,9 +16,6 @@ use crate::{nudge, tolerance};
 const LEFT_ALONE: f64 = 10.0;
 /// The share of the rest that one slice removes.
 const RECOVERED: f64 = 0.5;
-/// Among more bodies than this some overlap is always too deep, so up to this many slops wait for every other slice.
-const HEAP: usize = 1000;
-const SLIGHT: f64 = 100.0;
 
 impl Crowd<'_> {
     /// For each member, whether it is awake and calm.
@@ -31,8 +28,8 @@ impl Crowd<'_> {
         members.map(|(it, state)| it.owned && is_calm(it.form, state) && it.load() == Wrench::default()).collect()
     }
 
-    /// Moves overlapping bodies apart without giving them speed. `slice` counts the group's slices, round and round.
-    pub(super) fn recover_overlaps(&mut self, substep: f64, slice: u8) -> Fallible {
+    /// Moves overlapping bodies apart without giving them speed.
+    pub(super) fn recover_overlaps(&mut self, substep: f64) -> Fallible {
         let deepest = |[a, b, c]: [f64; 3], [x, y, z]: [f64; 3]| [a.max(x), b.max(y), c.min(z)];
         let overlaps = block::each(&mut self.blocks, |block| {
             let of_patches = block.touching().map(|(patch, holds)| {
@@ -43,7 +40,7 @@ impl Crowd<'_> {
         });
         let [depth, slops, least_slop] = overlaps.into_iter().fold([0.0, 0.0, f64::INFINITY], deepest);
         self.journal.tally.max_penetration = self.journal.tally.max_penetration.max(depth);
-        if slops <= 2.0 * LEFT_ALONE || (self.awake > HEAP && slops <= SLIGHT && slice % 2 == 1) {
+        if slops <= 2.0 * LEFT_ALONE {
             return Ok(());
         }
         let jammed = slops > tolerance::DEEPEST && self.residual * substep > tolerance::DRIFT * least_slop;
