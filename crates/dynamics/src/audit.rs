@@ -93,9 +93,11 @@ impl Stock {
     }
 
     /// Allows for the rounding of impulses whose sizes sum to `exchanged`, which in a wedge can far exceed the momenta.
+    /// They round the velocities, and then work through those errors, so the allowance goes as their square.
     #[must_use]
     pub fn under(self, exchanged: f64) -> Self {
-        let excess = exchanged / (self.linear_scale + f64::MIN_POSITIVE) * (64.0 * f64::EPSILON / ROUNDING);
+        let stress = exchanged / (self.linear_scale + f64::MIN_POSITIVE);
+        let excess = stress * (1.0 + stress) * (64.0 * f64::EPSILON / ROUNDING);
         Self { energy_scale: self.energy_scale * (1.0 + excess.min(1e6)), ..self }
     }
 
