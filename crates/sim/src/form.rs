@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use carom_dynamics::{Inertia, Material, State};
-use carom_geom::{Frame, Shape, Vec3};
+use carom_geom::{Frame, Quat, Shape, Vec3};
 
 use crate::script::Scripted;
 use crate::{Body, InputError, Motion, limits};
@@ -95,6 +95,18 @@ impl Form {
             && self.is_dynamic()
             && self.centre == Vec3::zeros()
             && [tensor.m11 - tensor.m22, tensor.m12, tensor.m13, tensor.m23] == [0.0; 4]
+    }
+
+    /// An angular velocity that moves its surface as this angular momentum does. A spindle's axis turns about its
+    /// angular momentum, and the rest of its turning is about that axis, which shows nowhere.
+    #[inline]
+    pub(crate) fn surface_turning(&self, orientation: &Quat, spin: Vec3) -> Vec3 {
+        let tensor = self.inertia.tensor();
+        if self.is_spindle() && tensor.m33 < tensor.m11 {
+            spin / tensor.m11
+        } else {
+            self.inertia.angular_velocity(orientation, spin)
+        }
     }
 
     /// Where the shape's own origin is.

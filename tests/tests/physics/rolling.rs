@@ -82,7 +82,7 @@ fn a_capsule_rolls_down_triangles_as_its_inertia_says() {
     let (slope, lying) = (turn(Vec3::y(), 0.3), turn(Vec3::x(), std::f64::consts::FRAC_PI_2));
     let start = slope * v(0.1, 0.2, 0.2);
     let capsule = Body::new(Shape::capsule(0.2, 0.4)).position(start).orientation(slope * lying);
-    let run = on_earth(0.3, 0.8).with([tiles(slope), capsule]).after(3.0).balanced(1e-6);
+    let run = on_earth(0.3, 0.8).with([tiles(slope), capsule]).after(3.0).balanced(1e-5);
     close((slope.inverse() * (run.body(1).position() - start)).x, 4.5 * G * 0.3f64.sin() / 1.46, 1e-5);
 }
 

@@ -16,7 +16,8 @@ pub(super) const FOR_REST: usize = 4_000_000;
 pub(crate) const WARY_SLICES: u8 = 32;
 /// Sweeps alone let a tall stack ring for ever, so two wary slices in this many are solved thoroughly.
 pub(super) const THOROUGH_EVERY: u8 = 16;
-/// A wary group has budgets this many times smaller.
+/// A wary group has budgets this many times smaller. Its own little is only halved, or a few bodies would never get
+/// through a slice.
 const THRIFT: usize = 16;
 /// With more wary bodies than this, a group falls back without trying.
 pub(crate) const THRONG: usize = 24;
@@ -43,7 +44,7 @@ impl Budget {
         self.wary = if 2 * wary >= bodies { most } else { 0 };
         let thrift = if self.wary > 0 { THRIFT } else { 1 };
         self.total = (TOTAL + TOTAL_PER_BODY * bodies) / thrift / thrift;
-        self.tangle = (TANGLE * bodies / grouped.max(bodies) + TANGLE_PER_GROUP) / thrift;
+        self.tangle = TANGLE * bodies / grouped.max(bodies) / thrift + TANGLE_PER_GROUP / thrift.min(2);
         if self.wary > 0 && wary > THRONG { Err(Stop::Crowded) } else { Ok(()) }
     }
 

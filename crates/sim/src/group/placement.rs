@@ -53,10 +53,9 @@ impl Group<'_> {
         let acceleration = it.falling(self.setting.store.gravity) + force.linear * form.inertia.inverse_mass();
         state.centre += (state.velocity + acceleration * half) * half;
         if !(form.round && form.inertia.is_isotropic()) {
-            let gyroscopic = state.spin.cross(&state.angular_velocity(&form.inertia));
-            let spin = state.spin + (force.angular + it.load.angular + gyroscopic) * half;
-            state.orientation =
-                rotation(form.inertia.angular_velocity(&state.orientation, spin) * half) * state.orientation;
+            let turning = form.surface_turning(&state.orientation, state.spin);
+            let spin = state.spin + (force.angular + it.load.angular + state.spin.cross(&turning)) * half;
+            state.orientation = rotation(form.surface_turning(&state.orientation, spin) * half) * state.orientation;
         }
         state
     }

@@ -33,11 +33,9 @@ impl Group<'_> {
                 Role::Fixed => flight.limits().angular_speed.max(flight.path.wave().map_or(0.0, |wave| wave.rate)),
                 _ if flight.form.round => 0.0,
                 _ => {
-                    let change = flight
-                        .form
-                        .inertia
-                        .angular_velocity(&member.state().orientation, island.forces[member.slot as usize].angular);
-                    flight.at(self.now).angular_velocity.norm() + (WIDEST_TURN * change.norm()).sqrt()
+                    let turning = |spin: Vec3| flight.form.surface_turning(&member.state().orientation, spin).norm();
+                    turning(member.state().spin)
+                        + (WIDEST_TURN * turning(island.forces[member.slot as usize].angular)).sqrt()
                 }
             });
         }
