@@ -65,6 +65,7 @@ impl<'a> Crowd<'a> {
             rubbed: 0.0,
             residual: 0.0,
             slow: 0.0,
+            thorough_work: 0,
         };
         crowd.pair_up(near);
         let strays = so_far.strays.iter().filter_map(|&(body, ball)| Some((crowd.roster.member(body)?, ball)));

@@ -43,6 +43,9 @@ const SMALL: f64 = 6000.0;
 /// solved thoroughly.
 const SLOW: f64 = 2.0;
 const HANDFUL: usize = 12;
+/// Row updates for a thorough solve, and the share of a slow speed below which a body is all but still.
+const WORK_FOR_REST: usize = 2_000_000;
+const STILL: f64 = 0.1;
 /// Times that the guard may cut a substep short: this work over the number of bodies.
 const CUTS: usize = 1024;
 /// Members in a chunk of a pass over them.
@@ -72,6 +75,8 @@ struct Crowd<'a> {
     residual: f64,
     /// While the mean speed is below this, solves that sweeps leave unfinished go on by the interior-point method.
     slow: f64,
+    /// The most that each of those may spend.
+    thorough_work: usize,
 }
 
 /// Takes the awake `bodies` to the end of the slice. `near` pairs each with the bodies near it.
@@ -98,6 +103,7 @@ impl Crowd<'_> {
         let (length, regular) = (self.setting.length, self.regular_substep());
         if thorough || self.awake <= HANDFUL {
             self.slow = SLOW * self.setting.store.gravity.norm() * regular;
+            self.thorough_work = self.work_for_rest();
         }
         let (mut last, mut cuts) = (0.0, CUTS / self.awake.max(1));
         while self.now < length {
@@ -152,6 +158,17 @@ impl Crowd<'_> {
                 mover.angular_velocity = mover.turning(state.spin + it.load().angular * (next / 2.0));
             }
         });
+    }
+
+    /// A group that is all but still may soon sleep, and cost nothing more. The others share the world's budget.
+    fn work_for_rest(&self) -> usize {
+        let mut awake = self.members.iter().zip(&self.movers).filter(|it| it.0.owned);
+        let speed = |it: &Member, mover: &Mover| mover.velocity.norm() + mover.angular_velocity.norm() * it.radius;
+        if awake.all(|(it, mover)| speed(it, mover) < STILL * self.slow) {
+            WORK_FOR_REST
+        } else {
+            WORK_FOR_REST / self.setting.grouped.div_ceil(self.awake.max(1)).max(1)
+        }
     }
 
     fn regular_substep(&self) -> f64 {

@@ -16,8 +16,8 @@ use crate::store::Hold;
 /// Up to this many contacts get the most sweeps, and if those fail, the interior-point method with this much work.
 const FEW_CONTACTS: usize = 200;
 const WORK_FOR_FEW: usize = 300_000;
-/// A thorough solve, of a slow group with up to ten times as many contacts.
-const WORK_FOR_REST: usize = 2_000_000;
+/// A slow group with up to ten times as many contacts is solved thoroughly, if it has this much work for each.
+const WORK_PER_CONTACT: usize = 600;
 /// More contacts get this many sweeps, each substep taking up where the last left off,
 const SWEEPS: usize = 8;
 /// and up to this many while one would sink by more than `ROUGH` slops.
@@ -125,7 +125,8 @@ impl Crowd<'_> {
         let awake = self.members.iter().zip(&self.movers).filter(|it| it.0.owned);
         let speed = awake.map(|it| it.1.velocity.norm()).sum::<f64>() / self.awake as f64;
         let tolerance = if freedom == Freedom::Normal { unit } else { unit.min(1e-4 * unit + 1e-3 * speed) };
-        let (is_modest, is_slow) = (count <= 10 * FEW_CONTACTS, freedom == Freedom::Both && speed < self.slow);
+        let is_modest = count <= 10 * FEW_CONTACTS;
+        let is_slow = freedom == Freedom::Both && speed < self.slow && count * WORK_PER_CONTACT <= self.thorough_work;
         if count > FEW_CONTACTS && !(is_modest && is_slow) {
             let enough = if is_modest && freedom == Freedom::Normal { 4 * MOST_SWEEPS } else { SWEEPS };
             // In a pile that has all but settled, the worst error is some last rolling body's, and no reason to sweep all.
@@ -152,7 +153,7 @@ impl Crowd<'_> {
         rows.iter_mut().zip(guesses).for_each(|(row, guess)| row.set_impulse(movers, guess));
         let goal = |tolerance: f64, work: usize| Goal { tolerance, disagreement: tolerance, work };
         let effort = if is_slow {
-            solver::solve(movers, &mut rows, freedom, goal(1e-5 * unit, WORK_FOR_REST))
+            solver::solve(movers, &mut rows, freedom, goal(1e-5 * unit, self.thorough_work))
         } else {
             match solver::relax(movers, &mut rows, freedom, tolerance, 2 * MOST_SWEEPS) {
                 effort if effort.residual <= ROUGH * unit => effort,

@@ -107,26 +107,29 @@ impl Grouping {
         if zones.is_empty() {
             return;
         }
-        let links = parallel::gather(store.len(), 4 * parallel::MEDIUM, |body, links| {
-            for (number, zone, throw) in
-                zones.iter().filter(|zone| store.modes[body].is_awake() && self.owners[body] != zone.0)
-            {
-                let (ball, mut nearest) =
-                    (Ball { radius: broad.reach[body].radius + throw, ..broad.reach[body] }, NONE);
-                if ball.meets(zone) {
-                    broad.near(store, &ball, |other| {
-                        if self.owners[other as usize] == *number && store.crowded[other as usize] > 0 {
-                            nearest = nearest.min(other);
-                        }
-                    });
-                }
-                links.extend((nearest != NONE).then_some((body as u32, nearest)));
+        let farthest = zones.iter().fold(0f64, |farthest, zone| farthest.max(zone.2));
+        let mut links = parallel::gather(store.len(), 4 * parallel::MEDIUM, |body, links| {
+            let thrown = |throw: f64| Ball { radius: broad.reach[body].radius + throw, ..broad.reach[body] };
+            let is_foreign = |number: u32| number != self.owners[body];
+            if store.modes[body].is_awake() && zones.iter().any(|it| is_foreign(it.0) && thrown(it.2).meets(&it.1)) {
+                broad.near(store, &thrown(farthest), |other| {
+                    let owner = self.owners[other as usize];
+                    if is_foreign(owner)
+                        && store.crowded[other as usize] > 0
+                        && let Ok(zone) = zones.binary_search_by_key(&owner, |zone| zone.0)
+                        && thrown(zones[zone].2).meets(&broad.reach[other as usize])
+                    {
+                        links.push([body as u32, owner, other]);
+                    }
+                });
             }
         });
+        links.sort_unstable();
+        links.dedup_by_key(|link| [link[0], link[1]]);
         if links.is_empty() {
             return;
         }
-        for (body, member) in links {
+        for [body, _, member] in links {
             self.link(store, body, member);
             seeds.push(member);
         }
