@@ -17,7 +17,7 @@ const HEADROOM: f64 = 1.3;
 const MARGIN: f64 = 60.0;
 /// A contact that the solve lacked is worth solving again for if it would sink by this many slops.
 const URGENT: f64 = 500.0;
-/// Triangles are looked for this many slops farther still, so that a clear pair stays clear for a while.
+/// A pair with no contacts looks for triangles this many slops farther still, so that it stays clear for a while.
 const RANGE: f64 = 1000.0;
 
 impl Patch {
@@ -132,7 +132,8 @@ impl<'a> Survey<'_, 'a> {
             let (forms, moments) =
                 (patch.of(self.members).map(|it| it.form), patch.of(self.places).map(|it| &it.moment));
             let meeting = Meeting { forms, moments };
-            patch.clearance = meeting.find_near(number, patch.surveyed, patch.surveyed + RANGE * patch.slop, near);
+            let range = if patch.holds.is_empty() { RANGE * patch.slop } else { 0.0 };
+            patch.clearance = meeting.find_near(number, patch.surveyed, patch.surveyed + range, near);
         }
         if near.len() > 1 && patches[0].is_grounded() {
             let side = |it: &Near| usize::from(patches[it.pair as usize].slots[0] == NONE);

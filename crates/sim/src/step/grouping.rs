@@ -3,16 +3,14 @@
 use std::ops::Range;
 
 use super::appraise::appraise;
-use super::parallel;
 use super::rollers::Rollers;
+use super::{foresight, parallel};
 use crate::StepError;
-use crate::broad::{Ball, Broad};
-use crate::group::{Group, Outcome, Setting, THRONG};
+use crate::broad::Broad;
+use crate::group::{Group, Outcome, Setting};
 use crate::store::{Mode, Store};
 
 const NONE: u32 = u32::MAX;
-/// A throw is this many times the travel of a pile's fastest body.
-const THROW: f64 = 1.2;
 /// Groups are shared out in this many batches, so that no thread waits long for the last.
 const BATCHES: usize = 128;
 
@@ -70,8 +68,12 @@ impl Grouping {
                 near.push(appraise(store, &self.rollers, [awake, other], length, newcomers));
             }
         });
+        let mut sleepers = Vec::new();
         for (awake, other, overlapping, live) in near {
             self.link(store, awake, other);
+            if store.modes[other as usize] == Mode::Asleep {
+                sleepers.push([other, awake]);
+            }
             if overlapping {
                 store.modes[awake as usize] = Mode::Busy;
             }
@@ -79,62 +81,20 @@ impl Grouping {
                 seeds.push(awake);
             }
         }
+        foresight::across_sleepers(store, sleepers).into_iter().for_each(|[a, b]| self.link(store, a, b));
         self.gather_around(store, &seeds);
         self.widen_throngs(store, broad, length);
     }
 
-    /// A pile throws bodies at its surroundings in nearly every slice. To spare running it twice, it takes in from
-    /// the start whatever is within a throw.
     fn widen_throngs(&mut self, store: &Store, broad: &Broad, length: f64) {
-        let (mut seeds, mut zones) = (Vec::new(), Vec::new());
-        for (number, entry) in (0u32..).zip(&self.groups).filter(|(_, entry)| entry.members.len() > THRONG) {
-            let wary = || {
-                self.members[entry.members.clone()]
-                    .iter()
-                    .map(|&body| body as usize)
-                    .filter(|&body| store.crowded[body] > 0)
-            };
-            if wary().count() > THRONG {
-                let throw = THROW * length * wary().map(|body| store.states[body].velocity.norm()).fold(0.0, f64::max);
-                zones.extend(
-                    wary()
-                        .map(|body| broad.reach[body])
-                        .reduce(|all, ball| all.merged(&ball))
-                        .map(|ball| (number, ball, throw)),
-                );
-            }
-        }
-        if zones.is_empty() {
-            return;
-        }
-        let farthest = zones.iter().fold(0f64, |farthest, zone| farthest.max(zone.2));
-        let mut links = parallel::gather(store.len(), 4 * parallel::MEDIUM, |body, links| {
-            let thrown = |throw: f64| Ball { radius: broad.reach[body].radius + throw, ..broad.reach[body] };
-            let is_foreign = |number: u32| number != self.owners[body];
-            if store.modes[body].is_awake() && zones.iter().any(|it| is_foreign(it.0) && thrown(it.2).meets(&it.1)) {
-                broad.near(store, &thrown(farthest), |other| {
-                    let owner = self.owners[other as usize];
-                    if is_foreign(owner)
-                        && store.crowded[other as usize] > 0
-                        && let Ok(zone) = zones.binary_search_by_key(&owner, |zone| zone.0)
-                        && thrown(zones[zone].2).meets(&broad.reach[other as usize])
-                    {
-                        links.push([body as u32, owner, other]);
-                    }
-                });
-            }
-        });
-        links.sort_unstable();
-        links.dedup_by_key(|link| [link[0], link[1]]);
+        let groups = self.groups.iter().map(|entry| &self.members[entry.members.clone()]);
+        let links = foresight::within_a_throw(store, broad, length, groups, &self.owners);
         if links.is_empty() {
             return;
         }
-        for [body, _, member] in links {
-            self.link(store, body, member);
-            seeds.push(member);
-        }
+        links.into_iter().for_each(|[a, b]| self.link(store, a, b));
         // Groups that have not run yet must stay pending, so all are formed anew.
-        seeds.extend(self.groups.drain(..).map(|entry| self.members[entry.members.start]));
+        let seeds: Vec<_> = self.groups.drain(..).map(|entry| self.members[entry.members.start]).collect();
         self.members.drain(..).for_each(|body| self.owners[body as usize] = NONE);
         self.gather_around(store, &seeds);
     }

@@ -1,6 +1,7 @@
 //! One step of the world.
 
 mod appraise;
+mod foresight;
 mod grouping;
 pub(crate) mod parallel;
 mod reach;
