@@ -128,3 +128,20 @@ fn symmetry_of(tensor: &Mat3) -> Symmetry {
         (0..3).find(|axis| same((axis + 1) % 3, (axis + 2) % 3)).map_or(Symmetry::None, Symmetry::Top)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_top_angular_speed_is_where_the_middle_axis_has_no_spin() {
+        // With moments 1, 2, 3 and ω = (1, 1, 1), 2E = 6 and L² = 14. At ω₂ = 0 those give ω₁² = 2 and ω₃² = 4/3.
+        let (moments, rate) = (Mat3::from_diagonal(&Vec3::new(1.0, 2.0, 3.0)), Vec3::repeat(1.0));
+        let top = |axes: Mat3| {
+            let inertia = Inertia::new(1.0, axes * moments * axes.transpose()).unwrap();
+            inertia.top_angular_speed(axes * moments * rate, axes * rate) / (10f64 / 3.0).sqrt()
+        };
+        assert!((top(Mat3::identity()) - 1.0).abs() < 1e-14);
+        assert!((1.0..1.3).contains(&top(carom_geom::rotation(Vec3::new(0.3, 0.5, 0.7)).to_rotation_matrix().into())));
+    }
+}

@@ -216,7 +216,7 @@ impl Broad {
         });
         self.pairs.truncate(total);
         stale.sort_unstable_by_key(|&body| self.tree.leaf(body));
-        let fresh = parallel::gather(stale.len(), parallel::MEDIUM, |index, pairs| {
+        let fresh = parallel::gather(stale.len(), parallel::MEDIUM / 4, |index, pairs| {
             let a = stale[index];
             self.tree.neighbours(a, |b| {
                 let dynamic = store.modes[a as usize].is_dynamic() || store.modes[b as usize].is_dynamic();

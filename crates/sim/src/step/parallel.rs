@@ -73,21 +73,6 @@ pub(crate) fn each<T: Send, R: Send>(
     parts.collect::<Vec<_>>().into_par_iter().map(visit).collect()
 }
 
-/// [`map`], into a list whose room is reused.
-pub(crate) fn map_into<T: Send>(
-    list: &mut Vec<T>,
-    count: usize,
-    chunk: usize,
-    make: impl Fn(usize) -> T + Sync + Send,
-) {
-    if count <= chunk {
-        list.clear();
-        list.extend((0..count).map(make));
-    } else {
-        (0..count).into_par_iter().with_min_len(chunk / 2).map(make).collect_into_vec(list);
-    }
-}
-
 /// Visits items of very unequal `cost`, in about `batches` batches and the dearest first. Each thread takes the next
 /// when it is free, and keeps one `scratch`, on which no result may depend.
 pub(crate) fn share<T: Send, S>(

@@ -66,7 +66,7 @@ impl World {
 fn set_reaches(store: &Store, broad: &mut Broad, length: f64) -> Survey {
     let (reach, is_stale) = broad.reaches();
     let fall = store.gravity.norm() * length * length / 2.0;
-    let parts = parallel::chunks(reach, parallel::LIGHT / 8, |first, reach| {
+    let parts = parallel::chunks(reach, parallel::LIGHT / 16, |first, reach| {
         let mut survey = Survey::default();
         for (body, reach) in (first..).zip(reach).filter(|(body, _)| store.modes[*body].is_awake()) {
             let (form, state) = (&store.forms[body], &store.states[body]);

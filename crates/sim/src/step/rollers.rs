@@ -29,30 +29,38 @@ pub(super) struct Roll {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rollers {
-    /// The bodies that may roll, in order, and the place among them of each that does.
-    rolls: Vec<(u32, Option<Roll>)>,
+    /// The bodies that may roll, and their rolls.
+    likely: Vec<u32>,
+    rolls: Vec<Option<Roll>>,
+    /// The place in those of each body that does roll.
     places: Vec<u32>,
 }
 
 impl Rollers {
     /// Rolls those of the busy bodies that can, and leaves the rest in `busy`.
     pub(super) fn plan(&mut self, store: &Store, broad: &Broad, length: f64, busy: &mut Vec<u32>) {
-        self.places.resize(store.len(), NONE);
-        self.rolls.drain(..).for_each(|(body, _)| self.places[body as usize] = NONE);
-        let is_likely = |body: usize| store.crowded[body] == 0 && store.holds[body].len() == 1;
-        let likely: Vec<u32> = busy.iter().copied().filter(|&body| is_likely(body as usize)).collect();
-        parallel::map_into(&mut self.rolls, likely.len(), 2 * parallel::MEDIUM, |place| {
-            (likely[place], Roll::of(store, broad, likely[place], length))
+        let Self { likely, rolls, places } = self;
+        places.resize(store.len(), NONE);
+        likely.drain(..).for_each(|body| places[body as usize] = NONE);
+        likely
+            .extend(busy.iter().filter(|&&it| store.crowded[it as usize] == 0 && store.holds[it as usize].len() == 1));
+        (0..).zip(&*likely).for_each(|(place, &body)| places[body as usize] = place);
+        rolls.resize(likely.len(), None);
+        let unfit = parallel::chunks(rolls, parallel::MEDIUM, |first, rolls| {
+            let mut unfit = Vec::new();
+            for (roll, &body) in rolls.iter_mut().zip(&likely[first..]) {
+                *roll = Roll::of(store, broad, body, length);
+                unfit.extend(roll.is_none().then_some(body));
+            }
+            unfit
         });
-        for (place, (body, _)) in (0..).zip(&self.rolls).filter(|it| it.1.1.is_some()) {
-            self.places[*body as usize] = place;
-        }
-        busy.retain(|&body| self.places[body as usize] == NONE);
+        unfit.into_iter().flatten().for_each(|body| places[body as usize] = NONE);
+        busy.retain(|&body| places[body as usize] == NONE);
     }
 
     #[inline]
     pub(super) fn of(&self, body: u32) -> Option<&Roll> {
-        self.rolls.get(self.places[body as usize] as usize)?.1.as_ref()
+        self.rolls.get(self.places[body as usize] as usize)?.as_ref()
     }
 
     /// Whether one of a pair rolls on the other.
