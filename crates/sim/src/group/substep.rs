@@ -5,7 +5,7 @@ use carom_geom::Vec3;
 use carom_geom::toi::Moving;
 
 use super::support::Island;
-use super::{Group, Role};
+use super::{Group, NONE, Role};
 use crate::tolerance::{self, SHORTEST};
 
 /// The most that a body other than a sphere turns in a substep, or that a shake's phase advances, in radians.
@@ -47,7 +47,8 @@ impl Group<'_> {
     pub(super) fn is_too_stiff(&self, island: &mut Island, substep: f64) -> bool {
         island.doubts.clear();
         island.doubts.resize(island.members.len(), Wrench::default());
-        let mut gain = 0.0;
+        // Friction's work in each pair. The ledger lets no pair's loss make up for another's gain.
+        let (mut gain, mut work, mut pair) = (0.0, 0f64, NONE);
         for (bond, row) in island.bonds.iter().zip(&island.rows).filter(|it| it.1.pressure() > 0.0) {
             let (impulse, first, members) = (row.impulse(), &bond.spot.contact, self.members_of(bond.spot.pair));
             let unturned =
@@ -57,8 +58,11 @@ impl Group<'_> {
                     *doubt += (unturned.shifted(bond.first_arms[side]) - impulse.shifted(bond.arms[side])) * sign;
                 }
             }
+            if std::mem::replace(&mut pair, bond.spot.pair) != pair {
+                gain += std::mem::take(&mut work).max(0.0);
+            }
             // The mean slip is that of the start and the end.
-            gain += (impulse.linear - row.normal() * row.pressure())
+            work += (impulse.linear - row.normal() * row.pressure())
                 .dot(&(bond.velocity + row.world_velocity(&island.movers)))
                 / 2.0;
         }
@@ -74,7 +78,8 @@ impl Group<'_> {
             (mass, weight) = (mass + inertia.mass(), weight + own_weight);
         }
         let most = JAMMED * ((2.0 * mass * energy).sqrt() + weight * substep);
-        (doubt.max(gain) > DOUBT * energy || island.rows.iter().any(|row| row.pressure() > most)) && energy > 0.0
+        (doubt.max(gain + work.max(0.0)) > DOUBT * energy || island.rows.iter().any(|row| row.pressure() > most))
+            && energy > 0.0
     }
 
     /// The share of the substep after which some contact's slip stops or turns back, if that matters.
