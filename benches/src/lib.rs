@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use carom::{Body, Diagonal, Material, Motion, Shape, Vec3, World};
+use carom::{Body, Diagonal, Material, Motion, Shape, World};
 use carom_tests::bodies::{floor, gas, pile, tumblers};
 use carom_tests::random::Random;
 

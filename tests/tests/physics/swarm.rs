@@ -36,7 +36,7 @@ fn mixture(seed: u64) -> World {
             body.velocity(random.gaussian_vector() * speed).angular_velocity(random.gaussian_vector() * 10.0)
         });
     }
-    for axis in (0..3).filter(|_| seed % 3 != 0) {
+    for axis in (0..3).filter(|_| !seed.is_multiple_of(3)) {
         // Some come before the spheres and some after, which turns their normals round.
         bodies.insert(0, fixed(Shape::plane(Vec3::ith(axis, 1.0)), shift));
         bodies.push(fixed(Shape::plane(Vec3::ith(axis, -1.0)), shift + Vec3::ith(axis, edge)));
