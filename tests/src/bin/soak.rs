@@ -9,11 +9,12 @@ use carom_tests::soak::{Record, judge, kind, scene, shrink};
 /// A scene that takes longer than this is written out too, and is not shrunk.
 const SLOW: Duration = Duration::from_secs(2);
 const SHRINKING_TRIALS: usize = 24;
+const USAGE: &str = "usage: soak COUNT [FIRST_SEED [FOLDER]]";
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let mut arguments = std::env::args().skip(1);
-    let count: u64 = arguments.next().ok_or("usage: soak COUNT [FIRST_SEED [FOLDER]]")?.parse()?;
-    let first: u64 = arguments.next().map_or(Ok(0), |seed| seed.parse())?;
+    let count: u64 = arguments.next().and_then(|count| count.parse().ok()).ok_or(USAGE)?;
+    let first: u64 = arguments.next().map_or(Ok(0), |seed| seed.parse().or(Err(USAGE)))?;
     let folder = arguments.next().map_or_else(|| PathBuf::from("target/soak"), PathBuf::from);
     std::fs::create_dir_all(&folder)?;
 
