@@ -39,7 +39,11 @@ fn as_world(start: &World, peer: &peer::Peer) -> World {
 }
 
 fn main() {
-    rayon::ThreadPoolBuilder::new().num_threads(2).build_global().expect("two threads");
+    // Stepped from outside the pool, Rapier would pay for a hand-over between threads at each parallel stage.
+    rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(16 << 20).build().expect("two threads").install(race);
+}
+
+fn race() {
     let arguments: Vec<String> = std::env::args().collect();
     let scale = arguments.iter().find_map(|word| word.parse().ok()).unwrap_or(1.0);
     let chosen: Vec<&str> = NAMES.into_iter().filter(|name| arguments.iter().any(|word| word == name)).collect();
