@@ -1,6 +1,6 @@
 //! Ten steps of each workload, at a tenth of its size, from one second in.
 
-use carom_benches::{NAMES, workload};
+use carom_tests::workloads::{NAMES, workload};
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
 
 fn steps(criterion: &mut Criterion) {

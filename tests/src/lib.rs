@@ -1,9 +1,10 @@
-//! Helpers shared by the whole-engine tests.
+//! Helpers shared by the whole-engine tests and the benchmarks.
 
 pub mod bodies;
 pub mod difference;
 pub mod random;
 pub mod soak;
+pub mod workloads;
 
 /// The code in the README and the tutorial, which `build.rs` gathers.
 #[cfg(test)]

@@ -5,7 +5,7 @@ mod peer;
 use std::time::Instant;
 
 use carom::{Body, Motion, World};
-use carom_benches::{NAMES, workload};
+use carom_tests::workloads::{NAMES, workload};
 
 fn seconds(steps: u32, mut step: impl FnMut()) -> f64 {
     let start = Instant::now();

@@ -1,10 +1,11 @@
-//! The speed workloads. Each is a list of bodies of one material.
+//! The workloads that the benchmarks time. Each is a list of bodies of one material.
 
 use std::f64::consts::PI;
 
 use carom::{Body, Diagonal, Material, Motion, Shape, World};
-use carom_tests::bodies::{floor, gas, pile, tumblers};
-use carom_tests::random::Random;
+
+use crate::bodies::{floor, gas, pile, tumblers};
+use crate::random::Random;
 
 pub const NAMES: [&str; 8] =
     ["gas", "dense_gas", "cooling_gas", "tumbling_boxes", "pool_breaks", "pyramids", "pile", "rockfall"];
