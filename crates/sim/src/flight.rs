@@ -112,12 +112,11 @@ impl<'a> Flight<'a> {
         }
     }
 
-    /// Holds a dynamic body from the start of its path until `end`. A parabola strays from its chord by a t²/8.
+    /// Holds a dynamic body from the start of its path until `end`.
     #[inline]
     pub(crate) fn sweep(&self, end: f64) -> Ball {
-        let (half, duration) = (self.path.travel(end).0 / 2.0, end - self.path.start);
-        let travel = half.norm() + self.path.acceleration.norm() * duration * duration / 8.0;
-        Ball::around(self.form, self.path.state.centre + half, travel)
+        let (path, size) = (&self.path, [self.form.radius, self.form.thickness]);
+        Ball::around_parabola(size, path.state.centre, path.travel(end).0, path.acceleration, end - path.start)
     }
 }
 

@@ -35,9 +35,16 @@ impl Ball {
         Self::around_sized([form.radius, form.thickness], centre, travel)
     }
 
-    /// The same, from the body's radius and thickness.
+    /// Holds a body of this radius and thickness whose centre follows a parabola from `start` to `start + chord`.
+    /// The parabola strays from its chord by at most a t² / 8.
     #[inline]
-    pub(crate) fn around_sized([radius, thickness]: [f64; 2], centre: Vec3, travel: f64) -> Self {
+    pub(crate) fn around_parabola(size: [f64; 2], start: Vec3, chord: Vec3, acceleration: Vec3, duration: f64) -> Self {
+        let half = chord / 2.0;
+        Self::around_sized(size, start + half, half.norm() + acceleration.norm() * duration * duration / 8.0)
+    }
+
+    #[inline]
+    fn around_sized([radius, thickness]: [f64; 2], centre: Vec3, travel: f64) -> Self {
         Self { centre, radius: radius + travel + tolerance::margin(thickness, centre.amax()) }
     }
 

@@ -56,12 +56,11 @@ impl Pace {
         }
     }
 
-    /// Holds an awake member throughout the substep, as [`Flight::sweep`] does.
+    /// Holds an awake member throughout the substep.
     #[inline]
     pub(super) fn sweep(&self, member: &Member, substep: f64) -> Ball {
-        let half = self.velocity * (substep / 2.0);
-        let travel = half.norm() + self.acceleration.norm() * substep * substep / 8.0;
-        Ball::around_sized([member.radius, member.thickness], self.centre + half, travel)
+        let size = [member.radius, member.thickness];
+        Ball::around_parabola(size, self.centre, self.velocity * substep, self.acceleration, substep)
     }
 
     pub(super) fn at_rest(member: &Member) -> Self {
