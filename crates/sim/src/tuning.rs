@@ -89,7 +89,8 @@ pub(crate) const SPRING_PHASE: f64 = 3.0;
 /// The share of an overlap that a kick takes back in a lively region, and the most that it may add to the speeds. Higher,
 /// and bodies spring apart; lower, and overlaps are left for position correction, which adds energy.
 pub(crate) const RISE: f64 = 0.3;
-/// The share of a joint's gap that a kick closes. Higher, and a blow makes it ring; lower, and it stays open for longer.
+/// The share of a joint's gap that closes in a substep that no load has shortened. Higher, and a blow makes it ring;
+/// lower, and it stays open for longer.
 pub(crate) const JOINT_CLOSING: f64 = 0.5;
 /// Times that a kick is solved again because a blow has changed where anchors will be. Higher costs time in a violent
 /// whip; lower, and joints open and take energy.

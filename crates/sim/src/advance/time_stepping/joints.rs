@@ -16,7 +16,7 @@ use crate::advance::region::{NONE, Region, Status};
 use crate::rules::journal::{Journal, is_impact};
 use crate::rules::{rest, sleep};
 use crate::tolerance::Tolerance;
-use crate::tuning::{AIMED_TURN, JOINT_TURN, MOST_SUBSTEPS, TORN};
+use crate::tuning::{AIMED_TURN, JOINT_CLOSING, JOINT_TURN, MOST_SUBSTEPS, TORN};
 use carom_dynamics::Shifted;
 
 /// The rows along a coordinate, in their order.
@@ -36,6 +36,12 @@ pub(super) struct JointRows {
     /// The joints with the velocities that the solver has found, and what their locked rows were last aimed by.
     ahead: Linkage,
     aims: Vec<[f64; 6]>,
+    /// When they were last placed, if they have been since they were loaded.
+    placed_at: Option<f64>,
+    /// The region's substep while no joint shortens it.
+    usual_substep: f64,
+    /// The speed at which a joint closes in this kick, for each metre of its gap.
+    closing: f64,
 }
 
 /// What the joints do in a kick.
@@ -66,13 +72,20 @@ fn end_of(bodies: &Bodies, index: usize, [linear, angular]: [Vec3; 2]) -> Motion
 /// `change` gives what the kick does to an awake body's velocity and angular momentum.
 fn aims(bodies: &Bodies, link: &Link, placed: &Placed, kick: &Kick, change: impl Fn(usize) -> [Vec3; 2]) -> [f64; 6] {
     // Euler's equations turn the bodies in their flight.
+    let mut turn = 0f64;
     let [a, b] = link.ends.map(|index| match bodies.solver[..bodies.awake].get(index).filter(|_| !link.is_gear()) {
         Some(body) => {
             let momentum = bodies.states[index].angular_momentum + change(index)[1];
-            SolverBody::fixed(body.centre, [Vec3::zeros(), body.turning(momentum.cross(&body.turning(momentum)))])
+            let turning = body.turning(momentum);
+            turn = turn.max(turning.norm() * kick.next);
+            SolverBody::fixed(body.centre, [Vec3::zeros(), body.turning(momentum.cross(&turning))])
         }
         None => ground(),
     });
+    // The aim is the start of a series in the turn. Past a radian it would call for more speed than the bodies have.
+    if turn > 1.0 {
+        return [0.0; 6];
+    }
     let tumble = relative_motion([&a, &b.image(link.shift)], placed.origin);
     std::array::from_fn(|row| {
         placed.locked().get(row).map_or(0.0, |axis| (axis.bias + axis.wrench.power(tumble)) * kick.next / 2.0)
@@ -88,11 +101,15 @@ impl JointRows {
         self.linkage.links.clear();
         self.sources.clear();
         self.blocks.clear();
+        self.placed_at = None;
         for body in bodies.all[..bodies.awake].iter().filter(|_| !region.joints.all.is_empty()) {
             if let Some(mechanism) = region.joints.led_by(&region.members, body.member) {
                 let place = |member: u32| bodies.places.get(member as usize).map_or(NONE, |it| *it) as usize;
                 region.joints.list(mechanism, &mut self.linkage.links, &mut self.sources, place);
             }
+        }
+        if !self.linkage.is_empty() {
+            self.usual_substep = region.stepping_substep().min(region.slice.length);
         }
     }
 
@@ -104,9 +121,15 @@ impl JointRows {
     /// the `solver`, if there is one.
     ///
     /// A force F on an arm r also swings a body at the rate √(F r / I), and on a rod or a rope of length l at
-    /// √(F / l m). That is not solved for, so the substep must be
-    /// short beside it, or a light link that bears a heavy load would swing ever wider.
+    /// √(F / l m). That is not solved for, so the substep must be short beside it, or a light link that bears a heavy
+    /// load would swing ever wider.
     pub(super) fn time_to_turn(&self, region: &Region, bodies: &Bodies, solver: Option<&Solver>) -> f64 {
+        let [turning, swinging] = self.times_to_turn(region, bodies, solver);
+        turning.min(swinging).max(region.slice.length / MOST_SUBSTEPS)
+    }
+
+    /// The substeps that the bodies' turning and their swinging allow.
+    fn times_to_turn(&self, region: &Region, bodies: &Bodies, solver: Option<&Solver>) -> [f64; 2] {
         let (mut turning, mut swinging) = (0f64, 0f64);
         for link in self.linkage.links.iter().filter(|link| !link.is_gear()) {
             let loads = &link.state.loads;
@@ -120,21 +143,16 @@ impl JointRows {
             }
         }
         let most = (JOINT_TURN * region.slice.store.accuracy.roots[1]).min(2.0 * AIMED_TURN);
-        (most / turning.sqrt()).min(swinging.sqrt().recip()).max(region.slice.length / MOST_SUBSTEPS)
+        [most / turning.sqrt(), swinging.sqrt().recip()]
     }
 
-    /// To be called before the joints are built again at the same instant.
-    pub(super) fn stay(&mut self) {
-        self.blocks.clear();
-    }
-
-    /// Places the joints, with the velocities before the kick.
-    fn place(&mut self, bodies: &Bodies, last: f64) {
+    /// Places the joints at the time `now`, with the velocities before the kick.
+    fn place(&mut self, bodies: &Bodies, now: f64) {
         // A hinge may have turned by more than half a turn since it was last placed.
-        for (link, placed) in
-            self.linkage.links.iter_mut().zip(&self.linkage.placed).filter(|_| self.blocks.len() == self.sources.len())
-        {
-            link.state.position += placed.coordinate.speed * last / link.joint.unit();
+        if let Some(then) = self.placed_at.replace(now) {
+            for (link, placed) in self.linkage.links.iter_mut().zip(&self.linkage.placed) {
+                link.state.position += placed.coordinate.speed * (now - then) / link.joint.unit();
+            }
         }
         self.linkage.place(|index| end_of(bodies, index, [Vec3::zeros(); 2]));
         self.linkage.note_positions();
@@ -142,7 +160,10 @@ impl JointRows {
 
     /// Adds a block for each joint, after those of the contacts.
     pub(super) fn build(&mut self, region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick) {
-        self.place(bodies, kick.last);
+        self.place(bodies, region.now);
+        // A load that shortens the substep must not hasten the closing, which would raise the load again.
+        let unloaded = self.usual_substep.min(self.times_to_turn(region, bodies, None)[0]);
+        self.closing = if kick.next > 0.0 { JOINT_CLOSING / kick.horizon.max(unloaded / 2.0) } else { 0.0 };
         self.blocks.clear();
         self.aims.clear();
         let (linkage, ground) = (&self.linkage, ground());
@@ -179,7 +200,7 @@ impl JointRows {
                 let warm_start = if way == link.state.stop { link.state.stop_load * kick.weight() } else { 0.0 };
                 block.row(axis.wrench * way, closing, bounds, warm_start.min(bounds[1]));
             };
-            let locked = |axis: &Axis, load: f64| [axis.gap * kick.joint_closing(), load * kick.weight()];
+            let locked = |axis: &Axis, load: f64| [axis.gap * self.closing, load * kick.weight()];
             self.blocks.push([part, linkage.add_block(index, &mut solver.parts[part], sides, along, locked)]);
             locked_rows(solver, self.blocks[index], placed)
                 .iter_mut()
@@ -243,8 +264,8 @@ impl JointRows {
         let (linkage, ground, mut work) = (&self.linkage, ground(), JointWork::default());
         for ((link, placed), aims) in linkage.links.iter().zip(&linkage.placed).zip(&self.aims) {
             for ((axis, load), aim) in placed.locked().iter().zip(link.state.loads.locked).zip(aims) {
-                work.lent += (load * kick.weight()).abs()
-                    * (aim.abs() + axis.speed.abs() + axis.gap.abs() * kick.joint_closing());
+                work.lent +=
+                    (load * kick.weight()).abs() * (aim.abs() + axis.speed.abs() + axis.gap.abs() * self.closing);
             }
         }
         for (index, link, placed) in linkage.between_bodies() {

@@ -9,7 +9,7 @@ use super::contacts::Candidate;
 use crate::advance::region::Region;
 use crate::rules::{overlap, rest};
 use crate::tolerance::Tolerance;
-use crate::tuning::{DEEPEST, FREE_CLOSING, JOINT_CLOSING, RISE};
+use crate::tuning::{DEEPEST, FREE_CLOSING, RISE};
 
 /// The lengths of the substeps before and after a kick, either of which may be zero.
 #[derive(Clone, Copy)]
@@ -64,11 +64,6 @@ impl Kick {
             true => (-restitution * speed - drift, PUSH_ONLY),
             false => ((gap + 1.5 * self.leeway(speed, tolerance)) / self.horizon, PUSH_ONLY),
         })
-    }
-
-    /// The speed at which a joint must close, for each metre of its gap.
-    pub(super) fn joint_closing(&self) -> f64 {
-        if self.next > 0.0 { JOINT_CLOSING / self.horizon } else { 0.0 }
     }
 
     /// The time for which the kick's forces act.

@@ -107,7 +107,6 @@ impl<'a> TimeStepping<'a> {
                 Err(TooLong(longest)) => {
                     *kick = Kick::before_substep(region, bodies, kick.last, longest);
                     bodies.aim(region, kick);
-                    joints.stay();
                     continue;
                 }
             };
