@@ -56,8 +56,8 @@ pub enum StepError {
     /// A conservation assertion failed.
     #[error(transparent)]
     Violation(Violation),
-    /// A kinematic body leaves another no room.
-    #[error("at {time} s, the kinematic body {kinematic:?} crushes {body:?}, which has nowhere to go")]
+    /// A kinematic body leaves another no room, or a belt drives it into a wedge.
+    #[error("at {time} s, {kinematic:?} crushes {body:?}, which has nowhere to go")]
     #[non_exhaustive]
     Crushed {
         /// In seconds.

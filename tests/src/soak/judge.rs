@@ -52,13 +52,20 @@ fn allowance(world: &World, is_plain: bool) -> Allowance {
 }
 
 /// Whether a body that is said to be crushed has a joint to hold it, or anything near it to be crushed against.
-fn is_trapped(world: &World, body: &str, kinematic: &str) -> bool {
+fn is_trapped(scene: &Value, world: &World, body: &str, kinematic: &str) -> bool {
     let (Some(body), Some(press)) = (world.find(body), world.find(kinematic)) else { return false };
     let others = world.query().without(body.id()).without(press.id());
     let reach = (body.velocity().norm() + press.velocity().norm() + world.gravity().norm() * world.dt()) * world.dt();
     let is_held = world.joints().any(|it| it.bodies().0 == Some(body.id()) || it.bodies().1 == body.id());
+    // The pieces of one belt run different ways, so they can make a wedge by themselves.
+    let is_nip = is_belt(scene, kinematic) && !press.shape().is_convex();
     is_held
+        || is_nip
         || others.closest(&body.shape().at(body.pose())).is_some_and(|it| it.1.gap <= reach + body.shape().thickness())
+}
+
+fn is_belt(scene: &Value, name: &str) -> bool {
+    scene["bodies"].as_array().into_iter().flatten().any(|it| it["name"] == name && it["surface_velocity"].is_array())
 }
 
 pub(super) fn vector(value: &Value) -> Vec3 {
@@ -114,7 +121,7 @@ fn run(scene: &Value) -> Result<Record, String> {
             twin = Some(restored(&world)?);
         }
         match world.step() {
-            Err(StepError::Crushed { body, kinematic, .. }) if is_trapped(&world, &body, &kinematic) => {
+            Err(StepError::Crushed { body, kinematic, .. }) if is_trapped(scene, &world, &body, &kinematic) => {
                 return Ok(Record { crushed: true, ..record });
             }
             Err(StepError::Torn { .. }) if is_driven => return Ok(Record { crushed: true, ..record }),

@@ -130,6 +130,8 @@ pub struct Collision<'a> {
     /// With checks, the bodies as they were at their liveliest, which sets the scale of rounding.
     stock: Option<Stock>,
     checks: bool,
+    /// A moving support leaves the bodies no way to go.
+    is_jammed: bool,
 }
 
 impl<'a> Collision<'a> {
@@ -263,8 +265,10 @@ impl ImpactLaw {
     #[inline]
     pub fn resolve(&mut self, collision: &mut Collision, limits: Allowance) -> Result<Resolution, Breach> {
         (collision.outcome, collision.stock, collision.checks) = (Resolution::default(), None, limits.checks);
+        collision.is_jammed = false;
         if !(collision.joints.is_empty() && lone::resolve(collision)?) {
             self.resolve_in_waves(collision, limits)?;
+            collision.outcome.unsolved |= collision.is_jammed;
         }
         Ok(collision.outcome)
     }
@@ -273,6 +277,9 @@ impl ImpactLaw {
         let Self { front, wave } = self;
         let top_speed = wave.load_bodies(collision);
         let noise = NOISE * top_speed;
+        // Where a moving support jams the bodies, the impulses of a solve grow without bound, and so does their work.
+        let is_driven = collision.manifolds.iter().any(|it| it.0.drive != [Vec3::zeros(); 2]);
+        wave.hopeless = if is_driven { UNSOLVED * top_speed + limits.unheeded } else { f64::INFINITY };
         if collision.is_strained {
             collision.outcome.unsolved =
                 wave.mend_joints(collision, Goal::new(noise, limits.work))? > UNSOLVED * top_speed;
@@ -281,7 +288,9 @@ impl ImpactLaw {
             || collision.manifolds.iter().any(|(manifold, _)| manifold.surface.friction > 0.0);
         let (mut first_speed, still) = (0.0, noise.max(limits.unheeded));
         front.reset(collision);
-        while let Some((speed, any_rebounds)) = front.advance(collision, &wave.bodies, still) {
+        while !collision.is_jammed
+            && let Some((speed, any_rebounds)) = front.advance(collision, &wave.bodies, still)
+        {
             first_speed = if first_speed == 0.0 { speed } else { first_speed };
             let is_alive = any_rebounds && speed > DIED_DOWN * first_speed;
             if !is_alive || collision.outcome.work > limits.work {
@@ -295,6 +304,9 @@ impl ImpactLaw {
             let goal = Goal::new((noise / 8.0).max(precision), limits.work);
             while front.next_wave(collision, wave, still) {
                 wave.rebound(collision, goal)?;
+                if collision.is_jammed {
+                    break;
+                }
                 wave.rub(collision, Goal { tolerance: goal.tolerance.max(still / 8.0), ..goal })?;
             }
         }

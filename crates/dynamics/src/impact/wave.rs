@@ -45,6 +45,8 @@ pub(super) struct Wave {
     /// its plain rows, and its friction.
     booked: Vec<([Vec3; 2], [Wrench; 2])>,
     solver: Solver,
+    /// A solve that is left with a greater error has no answer, and is not applied.
+    pub hopeless: f64,
 }
 
 /// The two bodies of a manifold.
@@ -138,7 +140,11 @@ impl Wave {
             let points = self.impulses[points.clone()].iter().map(|point| (point, PUSH_ONLY, 0.0));
             add_block(constraints, (collision, &self.bodies), *index, points, |_| ());
         }
-        collision.outcome.work += self.solver.solve(goal).work + 8 * self.points.len();
+        let effort = self.solver.solve(goal);
+        collision.outcome.work += effort.work + 8 * self.points.len();
+        if self.is_jammed(collision, effort.residual) {
+            return Ok(());
+        }
         // With P the impulses and K their response, `closing` is −P·u and `response` is P·K P.
         let (mut closing, mut response, mut struck, mut rebounding) = (0.0, 0.0, 0.0, 0.0);
         for (block, (index, points)) in self.manifolds.iter().enumerate() {
@@ -166,6 +172,11 @@ impl Wave {
         self.commit(collision, Stage::Rebound(loss), Some(factor))
     }
 
+    fn is_jammed(&self, collision: &mut Collision, residual: f64) -> bool {
+        collision.is_jammed |= residual > self.hopeless;
+        collision.is_jammed
+    }
+
     fn share_out(&mut self, factor: f64) {
         for (block, (_, points)) in self.manifolds.iter().enumerate().filter(|it| !it.1.1.is_empty()) {
             self.solver.parts[0].share_out(block, &mut self.impulses[points.clone()], factor);
@@ -182,7 +193,10 @@ impl Wave {
         self.build_plastic(collision);
         let effort = self.solver.solve(goal);
         collision.outcome.work += effort.work;
-        self.commit(collision, Stage::Plastic, None).map(|()| effort.residual)
+        if !self.is_jammed(collision, effort.residual) {
+            self.commit(collision, Stage::Plastic, None)?;
+        }
+        Ok(effort.residual)
     }
 
     /// The friction that follows the normal impulses. Supports may shift their load meanwhile, and stay rigid.
@@ -256,6 +270,9 @@ impl Wave {
             if effort.work <= self.solver.rows() || residual > goal.tolerance {
                 break;
             }
+        }
+        if self.is_jammed(collision, residual) {
+            return Ok(residual);
         }
         let before = collision.outcome.impact_loss;
         self.commit(collision, Stage::Plastic, None)?;

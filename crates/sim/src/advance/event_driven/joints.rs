@@ -111,7 +111,15 @@ impl ClusterJoints {
 fn touch_stop(region: &Region, timeline: &Timeline, source: usize, link: &mut Link, placed: &Placed) -> LimitRole {
     let (store, joined) = (region.slice.store, &region.joints.all[source]);
     let members = || joined.members().map(|member| &region.members[member as usize]);
-    let speed = members().filter(|it| it.status != Status::Fixed).map(|it| it.properties.top_speed(&it.state)).sum();
+    let speed_of = |(end, anchor): (usize, Vec3)| match region.members.get(end).filter(|_| !link.is_gear()) {
+        Some(it) if it.is_driven => {
+            let motion = end_of(region.slice, Some(it), region.now);
+            motion.velocity.norm() + motion.angular_velocity.norm() * (anchor.norm() + link.joint.lever)
+        }
+        Some(it) if it.status != Status::Fixed => it.properties.top_speed(&it.state),
+        _ => 0.0,
+    };
+    let speed = link.ends.into_iter().zip(link.joint.anchors).map(speed_of).sum();
     let creep_speed = rest::creep_speed(&store.accuracy, speed, store.gravity.norm(), joined.tolerance.size);
     let (axis, earlier) = (&placed.coordinate, std::mem::take(&mut link.state.stop));
     let nearest = link.joint.row_drive().and_then(|drive| drive.nearest_stop(axis.gap));

@@ -63,8 +63,9 @@ pub(super) fn remove_overlaps(
     // In a tight pile the solve only spreads a slight overlap around, which is progress too.
     if solver.solve(goal).residual < depth * if sizes < DEEPEST / 2.0 { 1.0 } else { 0.25 } {
         displace(region, bodies, solver);
-    } else if let Some(pair) =
-        hardest_push(bodies, contacts).filter(|_| sizes > DEEPEST / 2.0 && residual * kick.horizon > allowed / 16.0)
+    } else if let Some(pair) = hardest_push(bodies, contacts).filter(|pair| bodies.all[pair[0] as usize].is_driven)
+        && sizes > DEEPEST / 2.0
+        && residual * kick.horizon > allowed / 16.0
     {
         return Err(crushed(region, bodies, pair, 0.0));
     }
@@ -87,7 +88,7 @@ fn displace(region: &mut Region, bodies: &mut Bodies, solver: &Solver) {
     }
 }
 
-/// Fails if kinematic bodies do far more work in a kick than the bodies could take up, which is how a solve that has no
+/// Fails if kinematic bodies and belts do far more work in a kick than the bodies could take up, which is how a solve that has no
 /// answer shows.
 pub(super) fn check_for_jam(
     region: &Region,
@@ -101,7 +102,9 @@ pub(super) fn check_for_jam(
         return Ok(());
     }
     let speeds = driven_contacts(bodies, contacts).flat_map(|(pair, it)| {
-        it.points.iter().map(move |point| bodies.all[pair[0] as usize].motion.velocity_at(point.position).norm())
+        let Body { motion, properties, .. } = &bodies.all[pair[0] as usize];
+        let belt = properties.belt().unwrap_or_default().norm();
+        it.points.iter().map(move |point| motion.velocity_at(point.position).norm() + belt)
     });
     let most = most_work(bodies, speeds.fold(0.0, f64::max), residual, kick);
     hardest_push(bodies, contacts)
@@ -120,18 +123,18 @@ pub(super) fn most_work(bodies: &Bodies, speed: f64, residual: f64, kick: &Kick)
     (0..bodies.awake).map(energy).sum::<f64>() * if residual > speed / 4.0 { 30.0 } else { 1e3 }
 }
 
-/// Each candidate with points on a moving kinematic body, after that body and the other.
+/// Each candidate with points on a moving kinematic body or a belt, after that body and the other.
 fn driven_contacts<'c>(
     bodies: &'c Bodies,
     contacts: &'c Contacts<'c>,
 ) -> impl Iterator<Item = ([u32; 2], &'c Candidate<'c>)> {
     contacts.parts.iter().flat_map(|part| &part.candidates).filter(|it| !it.points.is_empty()).filter_map(|it| {
-        let side = it.of(&bodies.all).iter().position(|body| body.is_driven)?;
+        let side = it.of(&bodies.all).iter().position(|body| body.is_driven || body.properties.belt().is_some())?;
         Some(([it.bodies[side], it.bodies[1 - side]], it))
     })
 }
 
-/// The moving kinematic body that pushes hardest or deepest, and whom.
+/// The moving kinematic body or belt that pushes hardest or deepest, and whom.
 fn hardest_push(bodies: &Bodies, contacts: &Contacts) -> Option<[u32; 2]> {
     let push = |it: &Candidate| (it.points.iter().map(|point| point.load()).sum::<f64>(), -lowest(it));
     let order = |a: &Candidate, b: &Candidate| push(a).0.total_cmp(&push(b).0).then(push(a).1.total_cmp(&push(b).1));
