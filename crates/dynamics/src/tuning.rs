@@ -24,9 +24,9 @@ pub(crate) const UNSOLVED: f64 = 1e-3;
 /// of Newton's steps; lower, and rounding decides how the load is shared.
 pub(crate) const COMPLIANCE: f64 = 1e-8;
 
-/// The same for the joints of a closed loop, over the most mass that they meet in an ordinary pose. At a dead point some
-/// rows lose their hold, and with this the loop coasts through. Higher, and loops give way in ordinary poses; lower, and
-/// drift turns a four-bar onto its other branch.
+/// The same for the joints of a closed loop at the default accuracy, over the most mass that they meet in an ordinary
+/// pose. At a dead point some rows lose their hold, and with this the loop coasts through. Higher, and loops give way in
+/// ordinary poses; lower, and drift turns a four-bar onto its other branch.
 pub(crate) const LOOP_COMPLIANCE: f64 = 1e-3;
 
 /// The compliance with which a damped attempt of Newton's method starts, and the factor by which each whole step lowers

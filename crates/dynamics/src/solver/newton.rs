@@ -155,7 +155,7 @@ impl Newton {
             }
             self.system.matrix.solve(&mut self.system.values);
             if self.is_redundant {
-                self.drop_disagreement(if is_loose { &[&[-1.0], &[1.5, 2.0]] } else { &[&[-1.0], &[2.0]] });
+                self.drop_disagreement(if is_loose { &[&[-1.0], &[4.0 / 3.0, 1.5, 2.0]] } else { &[&[-1.0], &[2.0]] });
             }
             let mut greatest = 0f64;
             for &Span { part, block, first, count } in &self.system.spans {
@@ -179,7 +179,7 @@ impl Newton {
 
     /// Redundant rows whose demands disagree strain against each other by that much over their compliance C, which
     /// moves nothing. With A the matrix and S = A⁻¹ C, (1 − S) x has none of that. The series of (1 − S)⁻², which is
-    /// 1 + 2 S + 3 S² + …, then undoes the give. Each filter is 1 + b S (1 + a S), given by a and b or by b alone.
+    /// 1 + 2 S + 3 S² + …, then undoes the give. Each filter is 1 + c S (1 + b S (…)), given by its factors up to c.
     fn drop_disagreement(&mut self, filters: &[&[f64]]) {
         let Linearised { matrix, values, unknowns, .. } = &mut self.system;
         for filter in filters {

@@ -11,6 +11,7 @@ use crate::advance::Slice;
 use crate::joints::Entry;
 use crate::rules::journal::Journal;
 use crate::tolerance::Tolerance;
+use crate::tuning::ACCURACY;
 
 pub(in crate::advance) struct Joined<'a> {
     /// Its place in the graph, and what that has.
@@ -81,9 +82,8 @@ impl<'a> Joints<'a> {
     ) -> u32 {
         let (first_member, first) = (self.members.len(), self.all.len());
         let has_loop = slice.graph.joints.mechanism(members[own[0] as usize].body).is_some_and(|it| it.has_loop);
-        let mass = own.iter().map(|&it| members[it as usize].properties.inertia.mass()).sum::<f64>();
         let (loop_mass, overhang) =
-            if has_loop { (mass * own.len() as f64, overhang(slice, members, &joints)) } else { (0.0, 0.0) };
+            if has_loop { (loop_mass(slice, members, &own), overhang(slice, members, &joints)) } else { (0.0, 0.0) };
         self.members.extend(own);
         for &(index, ends) in &joints {
             let entry = &slice.graph.joints.all[index as usize];
@@ -193,6 +193,12 @@ impl<'a> Joints<'a> {
         let sum = |energy: &dyn Fn(&Joined) -> f64| self.all.iter().map(energy).sum();
         [sum(&|it| it.entry.energy(slice.store)), sum(&|it| it.energy(slice, members, slice.length))]
     }
+}
+
+/// See [`Link::loop_mass`]. A loop must give way to its drift at a dead point, so its stiffness follows the accuracy.
+fn loop_mass(slice: &Slice, members: &[Member], own: &[u32]) -> f64 {
+    let mass = own.iter().map(|&it| members[it as usize].properties.inertia.mass()).sum::<f64>();
+    mass * own.len() as f64 * ACCURACY.sqrt() / slice.store.accuracy.roots[0]
 }
 
 /// The length by which these joints' anchors lie outside their dynamic bodies, in all.
