@@ -87,14 +87,19 @@ impl<'a> Collector<'a> {
         self.nearest_gap = self.nearest_gap.min(gap);
         let (gap, apart) = (gap.max(self.least_gap).min(self.margin), COINCIDENT * self.slack);
         let (point_a, point_b) = (self.origin + on_a.at, self.origin + on_b.at);
+        let (normal, b_carries) = (self.normal, self.b_carries);
+        let contact = || {
+            let ((feature_a, label_a), (feature_b, label_b)) = (a.feature(on_a), b.feature(on_b));
+            let (id, features) = (pair_id(label_a, label_b), [feature_a, feature_b]);
+            Contact { point_a, point_b, normal, gap, id, features, b_carries }
+        };
         let is_twin = |other: &&mut Contact| (other.point_a - point_a).norm_squared() <= apart * apart;
         if let Some(twin) = self.contacts.iter_mut().chain(&mut self.overflow).find(is_twin) {
-            twin.gap = twin.gap.min(gap);
+            // On a steep patch, twins may differ in their gaps by as much as they are apart. The deeper is the true one.
+            *twin = if gap < twin.gap - self.noise { contact() } else { Contact { gap: twin.gap.min(gap), ..*twin } };
             return;
         }
-        let ((feature_a, label_a), (feature_b, label_b)) = (a.feature(on_a), b.feature(on_b));
-        let (id, features) = (pair_id(label_a, label_b), [feature_a, feature_b]);
-        let contact = Contact { point_a, point_b, normal: self.normal, gap, id, features, b_carries: self.b_carries };
+        let contact = contact();
         if !is_within {
             self.runner_up = Some(contact);
         } else if self.contacts.is_full() {
