@@ -11,28 +11,31 @@ const MAX_STEPS: usize = 100;
 
 /// Visits each unit spoke about a unit axis at which a function is locally least. `slope` takes a spoke and the
 /// tangent there, and gives any positive multiple of the derivative. The samples begin at `first`.
-pub(crate) fn minima(axis: Vec3, first: Vec3, slope: impl Fn(Vec3, Vec3) -> f64, mut visit: impl FnMut(Vec3)) {
-    let sample = |spoke: Vec3| (spoke, slope(spoke, axis.cross(&spoke)));
-    let start = sample(first);
-    let mut before = start;
-    for index in 1..=SAMPLES {
-        let next = before.0 * STEP.0 + axis.cross(&before.0) * STEP.1;
-        let after = if index == SAMPLES { start } else { sample(next) };
-        if before.1 < 0.0 && after.1 >= 0.0 {
-            visit(rising_root(sample, before, after));
-        }
-        before = after;
-    }
+pub(crate) fn minima(axis: Vec3, first: Vec3, slope: impl Fn(Vec3, Vec3) -> f64, visit: impl FnMut(Vec3)) {
+    let round = std::iter::successors(Some(first), |spoke| Some(spoke * STEP.0 + axis.cross(spoke) * STEP.1));
+    minima_between(axis, round.take(SAMPLES), true, slope, visit);
 }
 
 /// As [`minima`], with samples four times as close, on the quarter turn about `middle`. It parts two that nearly merge.
-pub(crate) fn minima_near(axis: Vec3, middle: Vec3, slope: impl Fn(Vec3, Vec3) -> f64, mut visit: impl FnMut(Vec3)) {
+pub(crate) fn minima_near(axis: Vec3, middle: Vec3, slope: impl Fn(Vec3, Vec3) -> f64, visit: impl FnMut(Vec3)) {
+    let at =
+        |index: usize| (middle + axis.cross(&middle) * ((2 * index + 1) as f64 / SAMPLES as f64 - 1.0)).normalize();
+    minima_between(axis, (0..SAMPLES).map(at), false, slope, visit);
+}
+
+/// Looks between each of the spokes and the next, and from the last to the first if they `go_round`.
+#[inline]
+fn minima_between(
+    axis: Vec3,
+    spokes: impl Iterator<Item = Vec3>,
+    go_round: bool,
+    slope: impl Fn(Vec3, Vec3) -> f64,
+    mut visit: impl FnMut(Vec3),
+) {
     let sample = |spoke: Vec3| (spoke, slope(spoke, axis.cross(&spoke)));
-    let at = |index: usize| {
-        sample((middle + axis.cross(&middle) * ((2 * index + 1) as f64 / SAMPLES as f64 - 1.0)).normalize())
-    };
-    let mut before = at(0);
-    for after in (1..SAMPLES).map(at) {
+    let mut samples = spokes.map(sample);
+    let Some(mut before) = samples.next() else { return };
+    for after in samples.chain(go_round.then_some(before)) {
         if before.1 < 0.0 && after.1 >= 0.0 {
             visit(rising_root(sample, before, after));
         }

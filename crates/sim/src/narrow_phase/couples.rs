@@ -84,7 +84,7 @@ pub(crate) fn find_near<'a>(
     found: &mut Vec<Near<'a>>,
 ) -> f64 {
     if encounter.has_facets() {
-        return facets_near(encounter, pair, margin, found);
+        return facets_near(encounter, pair, [margin, range], found);
     }
     let (still, is_convex) = ([Limits::default(); 2], encounter.properties.iter().all(|body| body.shape.is_convex()));
     let (mut least, mut clearance) =

@@ -53,13 +53,7 @@ pub(super) fn facets_ahead(descent: &Descent, horizon: f64, visit: impl FnMut([u
     descent.run(&mut Ahead(horizon, visit));
 }
 
-/// As [`least_gap`](super::least_gap).
-pub(super) fn least_gap_of_facets(encounter: &Encounter, range: f64) -> f64 {
-    let mut search = Nearest { encounter, least: range };
-    encounter.descent(range, &[Limits::default(); 2]).run(&mut search);
-    search.least
-}
-
+/// Finds only the least gap.
 struct Nearest<'s, 'a> {
     encounter: &'s Encounter<'a, 's>,
     least: f64,
@@ -80,9 +74,19 @@ impl Scout for Nearest<'_, '_> {
     }
 }
 
-/// As [`find_near`](super::find_near).
+/// As [`find_near`](super::find_near). Facets are many, so it looks out to `range` only if no couple is to be listed.
 #[inline(never)]
-pub(super) fn facets_near<'a>(encounter: &Encounter<'a, '_>, pair: u32, margin: f64, found: &mut Vec<Near<'a>>) -> f64 {
+pub(super) fn facets_near<'a>(
+    encounter: &Encounter<'a, '_>,
+    pair: u32,
+    [margin, range]: [f64; 2],
+    found: &mut Vec<Near<'a>>,
+) -> f64 {
+    if margin == f64::NEG_INFINITY {
+        let mut search = Nearest { encounter, least: range };
+        encounter.descent(range, &[Limits::default(); 2]).run(&mut search);
+        return search.least;
+    }
     let solids = encounter.properties.iter().filter(|it| it.shape.has_facets());
     let spacing = SPACING * (margin.max(0.0) * solids.map(|it| it.thickness).fold(f64::INFINITY, f64::min)).sqrt();
     let first = found.len();

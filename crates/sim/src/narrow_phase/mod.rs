@@ -22,10 +22,7 @@ use crate::tolerance::Tolerance;
 
 /// The least gap of any couple, which is negative in an overlap. Beyond `range` it may be less than the truth.
 pub(crate) fn least_gap(encounter: &Encounter, range: f64) -> f64 {
-    match encounter.has_facets() {
-        true => facets::least_gap_of_facets(encounter, range),
-        false => find_near(encounter, 0, [f64::NEG_INFINITY, range], &mut Vec::new()),
-    }
+    find_near(encounter, 0, [f64::NEG_INFINITY, range], &mut Vec::new())
 }
 
 /// Whether two bodies overlap by more than is left alone.

@@ -56,8 +56,8 @@ fn touch_of(
 
 /// A body wholly inside a solid mesh overlaps it, though it touches no facet.
 fn buried(encounter: &Encounter, tolerance: &Tolerance) -> Option<Contact> {
-    let [a, b] = [0, 1].map(|side| encounter.properties[side].shape.at(encounter.motions[side].frame));
-    encounter.has_facets().then(|| a.closest_within(&b, -tolerance.size))?
+    let placed = |side: usize| encounter.properties[side].shape.at(encounter.motions[side].frame);
+    encounter.has_facets().then(|| placed(0).closest_within(&placed(1), -tolerance.size))?
 }
 
 impl World {
