@@ -79,6 +79,9 @@ pub(super) fn struck(bodies: &Bodies, contacts: &Contacts, solver: &Solver) -> V
 
 /// Gives the bodies the greatest share of the solver's impulses that leaves the slice with no gain in energy. That is
 /// all of them, unless the solve stopped far from its answer, by its `residual`.
+///
+/// Rebounds can add energy too, and a share of the impulses would not hold joints together. With joints it then gives
+/// nothing and returns false, and the kick must be found again as a plastic one.
 pub(super) fn apply(
     region: &mut Region,
     bodies: &mut Bodies,
@@ -86,7 +89,7 @@ pub(super) fn apply(
     (solver, residual): (&Solver, f64),
     kick: &Kick,
     losses: &mut Losses,
-) -> Result<(), Box<StepError>> {
+) -> Result<bool, Box<StepError>> {
     let mut gain = Gain::of(bodies, solver);
     bodies.repeat(region, &mut gain.means);
     let shared: (&Bodies, &Solver, &Region) = (bodies, solver, region);
@@ -103,10 +106,13 @@ pub(super) fn apply(
         return Err(torn(region, joint));
     }
     check_for_runaway(region, bodies, &gain.means)?;
-    let allowed = (losses.total + lent + lifting + joined.lent).max(0.0);
+    let allowed = (losses.total + lent + lifting).max(0.0) + joined.lent;
     booked.push((Losses::default(), joined.journal));
     let (linear, quadratic) = (gain.linear - work_in - joined.exempt, gain.quadratic);
     let is_harmless = linear + quadratic <= allowed + 1e-12 * quadratic;
+    if !(kick.is_plastic || joints.linkage.is_empty()) && linear + quadratic > lent + lifting + joined.lent {
+        return Ok(false);
+    }
     let share = if is_harmless {
         1.0
     } else {
@@ -131,7 +137,7 @@ pub(super) fn apply(
                 (state.velocity + linear * share, state.angular_momentum + angular * share);
         }
     });
-    Ok(())
+    Ok(true)
 }
 
 fn check_for_runaway(region: &Region, bodies: &Bodies, means: &[SolverBody]) -> Result<(), Box<StepError>> {

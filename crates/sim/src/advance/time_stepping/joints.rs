@@ -189,6 +189,7 @@ impl JointRows {
                 let Some((way, gap)) = drive.nearest_stop(axis.gap) else { return };
                 let (speed, tolerance) = (-way * axis.speed, &region.joints.all[self.sources[index]].tolerance);
                 let drift = way * axis.wrench.power(block.motion_at(placed.origin)) + speed;
+                let plastic = kick.closing(gap, 0.0, tolerance).max(gap.min(0.0) * self.closing) + way * aim(axis);
                 let (closing, bounds) = kick
                     .aim_point(
                         gap,
@@ -196,7 +197,7 @@ impl JointRows {
                         [drive.restitution, stop_rest_speed(bodies, kick, tolerance)],
                         tolerance,
                     )
-                    .unwrap_or((kick.closing(gap, 0.0, tolerance) + way * aim(axis), PUSH_ONLY));
+                    .unwrap_or((plastic, PUSH_ONLY));
                 let warm_start = if way == link.state.stop { link.state.stop_load * kick.weight() } else { 0.0 };
                 block.row(axis.wrench * way, closing, bounds, warm_start.min(bounds[1]));
             };
@@ -294,6 +295,8 @@ impl JointRows {
             let (loss, rest_speed) =
                 (-normal_impulse * link.state.stop * mean, stop_rest_speed(bodies, kick, &joined.tolerance));
             work.exempt += rows[..LIMIT].iter().map(|row| row.impulse).sum::<f64>() * mean;
+            // The works of a motor and a spring may cancel, but for their rounding.
+            work.lent += 1e-12 * rows[..LIMIT].iter().map(|row| (row.impulse * mean).abs()).sum::<f64>();
             let blow = Blow {
                 impulse,
                 normal_impulse,

@@ -22,13 +22,15 @@ pub(super) struct Kick {
     pub speed: f64,
     /// That is much less than a substep's fall.
     pub is_quiet: bool,
+    /// No point rebounds in it.
+    pub is_plastic: bool,
 }
 
 impl Kick {
     pub(super) fn new(region: &Region, bodies: &Bodies, [last, next]: [f64; 2], horizon: f64) -> Self {
         let (fall, states) = (region.slice.store.gravity * (last / 2.0), &bodies.states[..bodies.awake]);
         let speed = states.iter().map(|it| (it.velocity - fall).norm()).sum::<f64>() / states.len() as f64;
-        Self { last, next, horizon, speed, is_quiet: speed < bodies.pull * horizon / 4.0 }
+        Self { last, next, horizon, speed, is_quiet: speed < bodies.pull * horizon / 4.0, is_plastic: false }
     }
 
     /// The kick that begins the first of the equal substeps, none longer than `longest`, that end the slice.
@@ -58,11 +60,13 @@ impl Kick {
         [restitution, rest_speed]: [f64; 2],
         tolerance: &Tolerance,
     ) -> Option<(f64, [f64; 2])> {
-        rebounds(restitution, speed, rest_speed).then(|| match self.is_due(gap, speed, tolerance) {
-            // It is left to the next slice.
-            _ if self.next == 0.0 => (0.0, [0.0; 2]),
-            true => (-restitution * speed - drift, PUSH_ONLY),
-            false => ((gap + 1.5 * self.leeway(speed, tolerance)) / self.horizon, PUSH_ONLY),
+        (!self.is_plastic && rebounds(restitution, speed, rest_speed)).then(|| {
+            match self.is_due(gap, speed, tolerance) {
+                // It is left to the next slice.
+                _ if self.next == 0.0 => (0.0, [0.0; 2]),
+                true => (-restitution * speed - drift, PUSH_ONLY),
+                false => ((gap + 1.5 * self.leeway(speed, tolerance)) / self.horizon, PUSH_ONLY),
+            }
         })
     }
 
@@ -98,6 +102,6 @@ impl Kick {
     /// Whether this is that kick.
     #[inline]
     pub(super) fn is_due(&self, gap: f64, speed: f64, tolerance: &Tolerance) -> bool {
-        speed * self.horizon > gap + self.leeway(speed, tolerance)
+        !self.is_plastic && speed * self.horizon > gap + self.leeway(speed, tolerance)
     }
 }

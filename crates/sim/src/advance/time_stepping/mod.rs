@@ -117,7 +117,11 @@ impl<'a> TimeStepping<'a> {
                 None => match impulses::apply(region, bodies, (contacts, joints), (solver, residual), kick, losses) {
                     // A jam looks like one blow after another, but it is a lasting load.
                     Err(error) if matches!(*error, StepError::Torn { .. }) => joints.most_strained().ok_or(error)?,
-                    result => return result.map(|()| residual),
+                    Ok(false) => {
+                        kick.is_plastic = true;
+                        continue;
+                    }
+                    result => return result.map(|_| residual),
                 },
             };
             bodies.unload(region);
