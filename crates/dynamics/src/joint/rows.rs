@@ -115,7 +115,7 @@ impl Joint {
             span.pin(placed);
         }
         let right_angles = match self.kind {
-            JointKind::Ball => return placed.coordinate = turns.swing(),
+            JointKind::Ball => return placed.coordinate = turns.swing(self.drive.limits[1].unwrap_or(0.0)),
             JointKind::Universal => 1,
             JointKind::Hinge => {
                 placed.coordinate = turns.twist(near);
@@ -221,12 +221,16 @@ impl Turns<'_> {
     }
 
     /// C = the angle φ between the main axes. From cos φ, φ″ = −((cos φ)″ + φ′² cos φ) / sin φ.
-    fn swing(&self) -> Axis {
+    ///
+    /// That has no bound as the axes pass each other. Only the `limit` needs it, so sin φ is held within half of that.
+    fn swing(&self, limit: f64) -> Axis {
         let row = self.cosine([2, 2]);
         let (across, cosine) = (row.wrench.angular / -self.lever, row.gap / self.lever);
         let sine = across.norm().max(f64::EPSILON);
         let rate = across.dot(&self.relative()) / sine;
         let about = if sine > f64::EPSILON { across / sine } else { self.bases[0].column(0).into() };
-        self.row(about, libm::atan2(sine, cosine), -(row.bias / self.lever + rate * rate * cosine) / sine)
+        let angle = libm::atan2(sine, cosine);
+        let held = if angle < limit / 2.0 { libm::sin(limit / 2.0) } else { sine };
+        self.row(about, angle, -(row.bias / self.lever + rate * rate * cosine) / held)
     }
 }
