@@ -116,3 +116,15 @@ fn a_pair_rule_beats_the_geometric_mean() {
     let surface = world.surface(felt, ice).unwrap();
     assert_eq!((surface.restitution, surface.friction, surface.static_friction), (0.4, 0.01, 0.01));
 }
+
+/// The scene is its own mirror image in the plane of the throw, however the can is turned about its axis.
+#[test]
+fn a_can_that_lands_flat_and_tips_keeps_its_heading() {
+    for (restitution, angle) in [(0.0, 0.2), (0.0, 0.45), (0.4, 0.2), (1.0, 0.7)] {
+        let can = Body::new(Shape::cylinder(0.5, 1.0)).position([0.0, 0.0, 0.6]).orientation(turn(Vec3::z(), angle));
+        let run = in_space(restitution, 1.2).with([floor(), can.velocity([16.0, 0.0, -8.0])]).after(1.0 / 60.0);
+        let (velocity, turning) = (run.body(1).velocity(), run.body(1).angular_velocity());
+        assert!(turning.y > 1.0, "{turning}");
+        near(v(turning.x, velocity.y, turning.z), Vec3::zeros(), 1e-3 * turning.y);
+    }
+}

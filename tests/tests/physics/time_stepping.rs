@@ -71,7 +71,8 @@ fn a_blow_wakes_a_large_sleeping_heap() {
     assert_eq!(run.world.bodies().filter(|body| body.motion() == Motion::Dynamic && !body.is_at_rest()).count(), 1);
     let run = run.after(0.4).balanced(1e-4);
     assert!(run.world.fallbacks() > 0 && run.deepest_overlap() < 2e-3);
-    near(run.world.momentum().linear, run.world.expected_momentum().linear, 1e-3);
+    // Sleep may take 2e-4 m/s from each of the 482 balls, in directions that mostly cancel.
+    near(run.world.momentum().linear, run.world.expected_momentum().linear, 2e-4 * 482f64.sqrt());
 }
 
 #[test]

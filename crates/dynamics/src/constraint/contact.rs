@@ -74,6 +74,12 @@ impl ContactPoint {
         self.normal.dot(&(inward_b - inward_a)) + 2.0 * (a + b).cross(&self.normal).dot(&(velocity_b - velocity_a))
     }
 
+    /// Whether a patch's border follows a rim from this corner to the next.
+    #[inline]
+    pub(crate) fn has_arc_to(&self, next: &Self) -> bool {
+        self.rim > 0.0 && self.rim == next.rim && !(self.is_crossing && next.is_crossing)
+    }
+
     /// A unit force along the normal, with its moment about `origin`.
     #[inline]
     pub fn push(&self, origin: Vec3) -> Wrench {

@@ -72,8 +72,7 @@ impl Patch {
         for (index, point) in points.iter().enumerate() {
             let next = (index + 1) % points.len();
             outline.push(corners[index]);
-            let is_arc = point.rim > 0.0 && point.rim == points[next].rim;
-            if is_arc && points.len() > 2 && !(point.is_crossing && points[next].is_crossing) {
+            if points.len() > 2 && point.has_arc_to(points[next]) {
                 outline.extend(arc(corners[index], corners[next], point.rim.into()));
             }
         }

@@ -49,6 +49,7 @@ impl Front {
         still: f64,
     ) -> Option<(f64, bool)> {
         let (mut fastest, mut any_rebounds) = (0f64, false);
+        collision.follow_rims(bodies);
         self.generation += 1;
         self.approaching.clear();
         self.moved.sort_unstable();

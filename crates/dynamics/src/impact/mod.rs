@@ -9,6 +9,7 @@
 
 mod front;
 mod lone;
+mod rim;
 mod wave;
 
 use std::ops::Range;
@@ -18,11 +19,14 @@ use front::Front;
 use wave::Wave;
 
 use crate::audit::{Breach, Stock};
-use crate::constraint::ContactPoint;
+use crate::constraint::{ContactPoint, SolverBody};
 use crate::joint::Linkage;
 use crate::solver::Goal;
 use crate::tuning::{DIED_DOWN, NOISE, PRECISION, UNSOLVED};
 use crate::{Inertia, RestitutionCurve, State, Surface, Wrench, virial};
+
+/// The square of a lower speed underflows.
+const SLOWEST: f64 = 1e-140;
 
 /// A dynamic body in an impact.
 #[derive(Clone, Copy, Debug)]
@@ -126,6 +130,8 @@ pub struct Collision<'a> {
     roles: Vec<PointRole>,
     /// The manifolds whose restitution follows the speed, in order.
     curves: Vec<(usize, RestitutionCurve<'a>)>,
+    /// The manifolds on a flat disc. The last point of each goes wherever the rim dips fastest.
+    discs: Vec<u32>,
     outcome: Resolution,
     /// With checks, the bodies as they were at their liveliest, which sets the scale of rounding.
     stock: Option<Stock>,
@@ -144,6 +150,7 @@ impl<'a> Collision<'a> {
         self.points.clear();
         self.roles.clear();
         self.curves.clear();
+        self.discs.clear();
         self.joints.links.clear();
         self.is_strained = false;
     }
@@ -155,6 +162,11 @@ impl<'a> Collision<'a> {
         for (point, role) in points {
             self.points.push(point);
             self.roles.push(role);
+        }
+        if rim::has_arcs(&self.points[first..]) {
+            self.discs.push(self.manifolds.len() as u32);
+            self.points.push(self.points[first]);
+            self.roles.push(self.roles[first]);
         }
         if self.points.len() > first {
             self.manifolds.push((manifold, first..self.points.len()));
@@ -226,6 +238,15 @@ impl<'a> Collision<'a> {
         )
     }
 
+    /// Puts the last point of each disc where its rim dips fastest as the bodies move, or else on its first point.
+    fn follow_rims(&mut self, bodies: &[SolverBody]) {
+        for &index in &self.discs {
+            let ((manifold, range), [a, b]) = (&self.manifolds[index as usize], wave::sides(self, bodies, index));
+            let (feet, turning) = (&self.points[range.start..range.end - 1], b.angular_velocity - a.angular_velocity);
+            self.points[range.end - 1] = rim::dipping_point(feet, turning, manifold.resolution).unwrap_or(feet[0]);
+        }
+    }
+
     /// Measures these bodies before a stage, if there are checks.
     fn stock_before(&mut self, bodies: &[u32], origin: Vec3) -> Option<Stock> {
         let now = self.checks.then(|| self.stock_of(bodies, origin))?;
@@ -286,7 +307,7 @@ impl ImpactLaw {
         }
         let is_rough = !collision.joints.is_empty()
             || collision.manifolds.iter().any(|(manifold, _)| manifold.surface.friction > 0.0);
-        let (mut first_speed, still) = (0.0, noise.max(limits.unheeded));
+        let (mut first_speed, still) = (0.0, noise.max(limits.unheeded).max(SLOWEST));
         front.reset(collision);
         while !collision.is_jammed
             && let Some((speed, any_rebounds)) = front.advance(collision, &wave.bodies, still)

@@ -5,14 +5,14 @@ use std::ops::Range;
 use carom_geom::{Mat3, Vec3};
 use smallvec::SmallVec;
 
-use super::{Collision, Participant, rebounds};
+use super::{Collision, Participant, rebounds, rim};
 use crate::audit::{Breach, Law};
 use crate::constraint::{
     BlockBuilder, Constraints, ContactPoint, FIXED, Footprint, Limit, PUSH_ONLY, SolverBody, relative_motion,
 };
 use crate::joint::Loads;
 use crate::solver::{Goal, Solver};
-use crate::tuning::PRESSURE_ROUNDS;
+use crate::tuning::{PRECISION, PRESSURE_ROUNDS};
 use crate::{Shifted, Wrench};
 
 /// Why a point is in a wave.
@@ -205,6 +205,9 @@ impl Wave {
         if surfaces.map(|it| it.friction + it.rolling_friction + it.spinning_friction).all(|sum| sum == 0.0) {
             return Ok(());
         }
+        // A support that only rounding has loaded would seem to slide, and keep every other point from gripping.
+        let least = PRECISION * self.impulses.iter().map(ContactPoint::load).fold(0.0, f64::max);
+        self.impulses.iter_mut().filter(|it| it.load() < least).for_each(|it| it.force = Wrench::default());
         let constraints = self.solver.restart(self.members.len());
         for (index, range) in &self.manifolds {
             let (points, manifold) = (&self.impulses[range.clone()], &collision.manifolds[*index as usize].0);
@@ -261,13 +264,17 @@ impl Wave {
         self.start_without_impulses(collision);
         let has_patch = collision.manifolds.iter().any(|(it, points)| points.len() > 1 && it.surface.friction > 0.0);
         let (mut residual, mut left) = (0.0, goal.work);
-        for _ in 0..if has_patch { PRESSURE_ROUNDS } else { 1 } {
+        let rounds = if has_patch || !collision.discs.is_empty() { PRESSURE_ROUNDS } else { 1 };
+        for round in 1..=rounds {
             self.build_plastic(collision);
             let effort = self.solver.solve(Goal { work: left, ..goal });
             (residual, left) = (effort.residual, left.saturating_sub(effort.work).max(goal.work / 8));
             collision.outcome.work += effort.work + 24 * self.points.len();
             self.share_out(1.0);
-            if effort.work <= self.solver.rows() || residual > goal.tolerance {
+            if round == rounds || residual > goal.tolerance {
+                break;
+            }
+            if !self.add_dipping_points(collision, goal.tolerance) && effort.work <= self.solver.rows() {
                 break;
             }
         }
@@ -288,6 +295,29 @@ impl Wave {
                 (collision.outcome.impact_loss - excess, Some(excess));
         }
         Ok(residual)
+    }
+
+    /// Gives each disc another point where the solver's impulses would leave its rim closing faster than `still`, and
+    /// returns whether there was any. The wave must have all manifolds.
+    fn add_dipping_points(&mut self, collision: &Collision, still: f64) -> bool {
+        let known = self.points.len();
+        for &index in &collision.discs {
+            let ((manifold, first), range) =
+                (collision.manifold(index as usize), self.manifolds[index as usize].1.clone());
+            let after = sides(collision, &self.bodies, index).map(|body| {
+                let [linear, angular] = self.solver.change(&body);
+                SolverBody::fixed(body.centre, [body.velocity + linear, body.angular_velocity + angular])
+            });
+            let motion = relative_motion(after.each_ref(), first.position);
+            let dipping = rim::dipping_point(&self.impulses[range.clone()], motion[1], manifold.resolution);
+            if let Some(point) = dipping.filter(|it| it.push(first.position).power(motion) < -still) {
+                self.impulses.insert(range.end, point);
+                self.points.insert(range.end, self.points[range.start]);
+                self.manifolds[index as usize].1.end += 1;
+                self.manifolds[index as usize + 1..].iter_mut().for_each(|it| it.1 = it.1.start + 1..it.1.end + 1);
+            }
+        }
+        self.points.len() > known
     }
 
     fn build_plastic(&mut self, collision: &Collision) {

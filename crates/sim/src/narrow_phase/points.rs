@@ -163,6 +163,8 @@ impl PointFinder {
                     let rank = |index: usize| (found[index].contact.is_crossing(), found[index].is_smoothed, index);
                     let spare = if rank(index) < rank(other) { other } else { index };
                     found[spare].point.is_idle = true;
+                    // A rim goes on across a seam.
+                    (found[index].point.is_crossing, found[other].point.is_crossing) = (false, false);
                 }
             }
         }
