@@ -19,6 +19,8 @@ pub(crate) struct Near<'a> {
     pub axis: Separation,
     /// Points within this gap count.
     pub margin: f64,
+    /// Whether each piece's body is dynamic.
+    pub is_dynamic: [bool; 2],
     /// Its own axis was a seam's, and it has taken a neighbour's.
     pub is_smoothed: bool,
     /// The side whose piece is one of several that make a flat surface under the other.
@@ -97,7 +99,8 @@ pub(crate) fn find_near<'a>(
         let axis = separation(&pieces[0], &pieces[1]);
         least = least.min(axis.gap);
         if axis.gap <= margin {
-            found.push(Near { pair, ids, pieces, axis, margin, is_smoothed: false, flush_side: None });
+            let is_dynamic = encounter.properties.map(Properties::is_dynamic);
+            found.push(Near { pair, ids, pieces, axis, margin, is_dynamic, is_smoothed: false, flush_side: None });
         }
     });
     least

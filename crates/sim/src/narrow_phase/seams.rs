@@ -30,13 +30,15 @@ pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], s
     };
     contacts.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
     for (place, &(index, side)) in contacts.iter().enumerate().rev() {
-        let (this, own) = (&near[index], inward(&near[index], side));
+        let this = &near[index];
         if this.is_smoothed || this.pieces[1 - side].half_space().is_some() {
             continue;
         }
-        let surface_of = |(rank, &(other, other_side)): (usize, &(usize, usize))| {
+        let surface_of = |this: &Near, (rank, &(other, other_side)): (usize, &(usize, usize))| {
+            let own = inward(this, side);
             let (support, normal) = (&near[other], inward(&near[other], other_side));
-            if support.is_smoothed || (normal - own).amax() <= SAME_NORMAL || normal.dot(&own) < -0.5 {
+            if other == index || support.is_smoothed || (normal - own).amax() <= SAME_NORMAL || normal.dot(&own) < -0.5
+            {
                 return None;
             }
             let axis = Some(along(this, side, normal)).filter(|axis| axis.gap >= support.axis.gap - slop)?;
@@ -55,9 +57,20 @@ pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], s
                 };
             (is_slight || back < this.axis.gap.min(support.axis.gap) - slop).then_some(axis)
         };
-        if let Some(axis) = contacts.iter().enumerate().find_map(surface_of) {
-            (near[index].axis, near[index].is_smoothed) = (axis, true);
+        let is_kin = |&(other, other_side): &(usize, usize)| {
+            near[other].pair == this.pair || !(this.is_dynamic[1 - side] || near[other].is_dynamic[1 - other_side])
+        };
+        let Some((mut axis, is_settled)) =
+            contacts.iter().enumerate().find_map(|it| Some((surface_of(this, it)?, is_kin(it.1))))
+        else {
+            continue;
+        };
+        // A floor tile that ends under the face of a box is flush with that too, but it belongs to the floor.
+        if !is_settled {
+            let (taken, mut kin) = (Near { axis, ..*this }, contacts.iter().enumerate().filter(|it| is_kin(it.1)));
+            axis = kin.find_map(|it| surface_of(&taken, it)).unwrap_or(axis);
         }
+        (near[index].axis, near[index].is_smoothed) = (axis, true);
     }
     for &(index, side) in contacts.iter() {
         let own = inward(&near[index], side);
