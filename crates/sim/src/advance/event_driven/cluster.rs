@@ -144,10 +144,10 @@ impl<'a> Cluster<'a> {
             // A body may hover within the slop above its support, and then as far above the next tile of it.
             let [a, b] = timeline.tracks_of(region, index);
             let is_ground = |near: &Near| a.supports.has(-near.axis.normal) || b.supports.has(near.axis.normal);
-            self.near[known..]
-                .iter_mut()
-                .filter(|near| !is_ground(near))
-                .for_each(|near| near.margin = link.tolerance.together());
+            let together = link.tolerance.together();
+            let lands = self.near[known..].iter().any(|near| near.axis.gap <= together);
+            let margin = if lands { landing_gap(region, timeline, index) } else { together };
+            self.near[known..].iter_mut().filter(|near| !is_ground(near)).for_each(|near| near.margin = margin);
             self.near.extract_if(known.., |near| near.axis.gap > near.margin).for_each(drop);
         }
         self.near.len() > known
@@ -193,7 +193,9 @@ impl<'a> Cluster<'a> {
                 pair.creep_speed = rest::creep_speed(&store.accuracy, speed, store.gravity.norm(), link.tolerance.size);
             }
 
-            let mut kept = first;
+            let together = link.tolerance.together();
+            let lands = !pair.was_lasting && found[first..].iter().any(|it| it.point.gap <= together);
+            let (landing, mut kept) = (if lands { landing_gap(region, timeline, pair.link) } else { together }, first);
             for index in first..found.len() {
                 let point = &found[index].point;
                 let speed = encounter.parting_speed(point.position, point.normal);
@@ -201,7 +203,7 @@ impl<'a> Cluster<'a> {
                 // A point that is still on its way lands at its own time.
                 let is_known = || link.points.iter().any(|it| (it.pieces, it.feature) == (point.pieces, point.feature));
                 let is_slow = speed.abs() <= rest::lasting_speed(role.rest_speed, pair.creep_speed, 0.0);
-                if point.gap <= link.tolerance.together() || is_slow || is_known() {
+                if point.gap <= landing || is_slow || is_known() {
                     found.swap(kept, index);
                     roles.push(role);
                     kept += 1;
@@ -211,6 +213,14 @@ impl<'a> Cluster<'a> {
             pair.points = first..kept;
         }
     }
+}
+
+/// When a pair first touches, the gap within which its other points land too. The pose of a supported body is only known
+/// to the drift of its contacts, and that must not split a flat landing into a clatter.
+fn landing_gap(region: &Region, timeline: &Timeline, index: u32) -> f64 {
+    let tolerance = &region.links[index as usize].tolerance;
+    let is_supported = timeline.tracks_of(region, index).iter().any(|it| !it.supports.all().is_empty());
+    if is_supported { tolerance.drift().max(tolerance.together()) } else { tolerance.together() }
 }
 
 /// The gap within which a pair's points may bear load. It is the slop while the bodies barely move on each other.
