@@ -106,6 +106,9 @@ pub fn scene(seed: u64) -> Value {
     for axis in (0..3).filter(|&axis| repeats[axis]) {
         scene["periodic"][AXES[axis]] = json!([-CAGE, CAGE].map(|end| origin[axis] + end * scale));
     }
+    if crowd.is_none() && maker.random.chance(0.1) {
+        scene["generators"] = json!([maker.stream()]);
+    }
     scene
 }
 
@@ -152,6 +155,29 @@ impl Maker {
             let sensor = self.place(shape, place, orientation);
             (sensor["sensor"], sensor["removes"]) = (json!(true), json!(removes));
         }
+    }
+
+    /// Up to a dozen copies of a solid, which enter at one spot or anywhere in the cage. They may have to wait for room.
+    fn stream(&mut self) -> Value {
+        let (half, count) = (self.random.magnitude(0.2, 0.6), 2 + self.random.below(11));
+        let (start, stop) = (self.random.between(0.0, 0.3), self.random.between(0.4, 1.0));
+        let body = json!({
+            "name": "copy", "shape": self.solid(half), "mass": self.scale.powf(3.0),
+            "velocity": list(self.random.direction() * self.speed),
+        });
+        let mut stream = json!({
+            "body": body, "random": {"orientation": self.random.chance(0.7), "angular_velocity": self.spin / 3.0},
+            "start": start * self.duration, "stop": stop * self.duration,
+            "rate": count as f64 / ((stop - start) * self.duration),
+        });
+        match self.free_place(1.75 * half).filter(|_| self.random.chance(0.5)) {
+            Some(place) => stream["body"]["position"] = list(self.origin + place * self.scale),
+            None => {
+                let [min, max] = [-CAGE, CAGE].map(|end| list(self.origin.add_scalar(end * self.scale)));
+                stream["fill"] = json!({"min": min, "max": max});
+            }
+        }
+        stream
     }
 
     pub(super) fn place(&mut self, shape: Value, position: Vec3, orientation: Quat) -> &mut Value {

@@ -2,11 +2,12 @@
 //! And what must: the accuracy.
 
 use carom_geom::{Pose, Shape, Vec3};
-use carom_sim::{Body, World};
+use carom_sim::{Body, Motion, World};
 use serde_json::{Value, json};
 
 use super::generate::AXES;
 use super::judge::{load, periods, vector};
+use crate::random::Random;
 
 pub(super) const STEPS: u64 = 6;
 /// Each impact multiplies an error, so runs are compared for only this many.
@@ -45,6 +46,22 @@ fn greatest_distance(a: &World, b: &World) -> f64 {
     pairs.map(|(a, b)| (a - b).zip_map(&periods, nearest).norm()).fold(0.0, f64::max)
 }
 
+/// Whether a change in the velocities of a hundredth of the accuracy moves some body by more than two runs may differ.
+/// Runs that are both within the accuracy then need not agree.
+pub(super) fn is_chaotic(world: &World, steps: u64, scale: f64) -> bool {
+    let (mut plain, mut nudged, random) = (world.clone(), world.clone(), &mut Random::new(steps));
+    for body in world.bodies().filter(|body| body.motion() == Motion::Dynamic) {
+        let speed =
+            body.velocity().norm() + (body.angular_velocity().norm() + (steps as f64 * world.dt()).recip()) * scale;
+        let [linear, angular] = [speed, speed / scale].map(|it| random.direction() * (world.accuracy() / 100.0 * it));
+        nudged
+            .set_velocity(body.id(), body.velocity() + linear, body.angular_velocity() + angular)
+            .expect("a dynamic body");
+    }
+    (0..steps).all(|_| plain.step().is_ok() && nudged.step().is_ok())
+        && greatest_distance(&plain, &nudged) > 1e-3 * scale
+}
+
 fn far_bodies(world: &World, steps: u64, centre: Vec3, cage: f64) -> Result<(), String> {
     let places = (0..6).map(|side| centre + Vec3::ith(side % 3, if side < 3 { 1e4 } else { -1e4 } * cage));
     let is_free =
@@ -77,7 +94,7 @@ fn shorter_steps(world: &World, steps: u64, scale: f64) -> Result<(), String> {
     for step in 1..=steps {
         let distance =
             if go_on(&mut long, 1) && go_on(&mut short, 4) { greatest_distance(&long, &short) } else { break };
-        if distance > 1e-3 * scale {
+        if distance > 1e-3 * scale && !is_chaotic(world, step, scale) {
             return Err(format!("step: step {step}, a quarter of `dt` moved a body by {:.1e} sizes", distance / scale));
         }
     }

@@ -7,7 +7,7 @@ use carom::Scene;
 use carom_geom::Vec3;
 use carom_sim::{Motion, StepError, World};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::joints::{find_strain, mutes};
 use super::overlap::Twins;
@@ -90,8 +90,11 @@ pub fn judge(scene: &Value) -> Result<Record, String> {
     if load(scene).is_err_and(|fault| fault.contains("is so great for its mass")) {
         return Ok(Record::default());
     }
+    // Copies enter as steps begin, at places drawn along the world's axes, so runs are compared without them.
+    let mut closed = scene.clone();
+    closed["generators"] = json!([]);
     catch_unwind(AssertUnwindSafe(|| {
-        symmetry::check(scene).and_then(|()| invariance::check(scene)).and_then(|()| run(scene))
+        symmetry::check(&closed).and_then(|()| invariance::check(&closed)).and_then(|()| run(scene))
     }))
     .unwrap_or_else(|_| Err("panic: see above".into()))
 }
@@ -99,8 +102,9 @@ pub fn judge(scene: &Value) -> Result<Record, String> {
 fn run(scene: &Value) -> Result<Record, String> {
     let ((mut world, steps), about) = (load(scene)?, &scene["metadata"]);
     let (centre, cage) = (vector(&about["centre"]), about["cage"].as_f64().unwrap_or(1.0));
-    let twins = Twins::new(&world, centre, about["scale"].as_f64().unwrap_or(1.0));
-    let mass: f64 = world.bodies().map(|body| body.mass()).sum();
+    let mut twins = Twins::new(centre, about["scale"].as_f64().unwrap_or(1.0));
+    let mass_of = |world: &World| world.bodies().map(|body| body.mass()).sum::<f64>();
+    let mut mass = mass_of(&world);
     let walls = scene["bodies"].as_array().into_iter().flatten().filter(|body| body["metadata"] == "cage");
     let caged = walls.map(|wall| if wall["shape"]["type"] == "mesh" { 6 } else { 1 }).sum::<usize>()
         == 6 - 2 * world.periodic().iter().flatten().count();
@@ -110,7 +114,7 @@ fn run(scene: &Value) -> Result<Record, String> {
         (Record::default(), None, scene["name"].to_string().bytes().map(u64::from).sum::<u64>() % steps);
     let is_driven = world.bodies().any(|it| it.motion() == Motion::Kinematic);
     let may_jam = about["start"] != "loose" || is_driven;
-    let is_plain = !may_jam && world.moving_bodies().len() <= 3;
+    let mut most_bodies = world.moving_bodies().len();
     let (mut lowest, mut in_play) = (
         world.energy().current,
         world.energy().kinetic + world.energy().elastic + mass * world.gravity().norm() * cage,
@@ -132,8 +136,9 @@ fn run(scene: &Value) -> Result<Record, String> {
             OTHER_POOL.install(|| twin.step()).map_err(|fault| format!("resume: {fault}"))?;
             first_difference(&world, twin).map_or(Ok(()), |difference| Err(format!("resume: {difference}")))?;
         }
-        let (energy, allowed) = (world.energy(), allowance(&world, is_plain));
-        in_play = in_play.max(energy.kinetic).max(energy.work_in.abs());
+        (mass, most_bodies) = (mass.max(mass_of(&world)), most_bodies.max(world.moving_bodies().len()));
+        let (energy, allowed) = (world.energy(), allowance(&world, !may_jam && most_bodies <= 3));
+        in_play = in_play.max(mass * world.gravity().norm() * cage).max(energy.kinetic).max(energy.work_in.abs());
         let require = |holds: bool, kind: &str, details: &dyn Fn() -> String| {
             if holds {
                 Ok(())

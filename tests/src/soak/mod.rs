@@ -46,11 +46,12 @@ pub fn shrink(mut scene: Value, fault: &str, trials: usize) -> Value {
         }
     };
     let places = |scene: &Value, list: &str| (0..scene[list].as_array().map_or(0, Vec::len)).rev();
-    for list in ["joints", "bodies"] {
+    for list in ["generators", "joints", "bodies"] {
         for index in places(&scene, list) {
             let mut smaller = scene.clone();
             let removed = smaller[list].as_array_mut().map(|items| items.remove(index)).unwrap_or_default();
-            if !(removed["metadata"] == "cage" && kind(fault) == "escape") {
+            // Without the cage a body may leave it, or the end of a seamed floor.
+            if !(removed["metadata"] == "cage" && ["escape", "seams"].contains(&kind(fault))) {
                 attempt(&mut scene, smaller);
             }
         }

@@ -1,7 +1,9 @@
 //! Overlaps as Parry measures them.
 
+use std::collections::HashMap;
+
 use carom_geom::{Frame, Pose, Ray, Shape, Vec3};
-use carom_sim::{BodyRef, Motion, World};
+use carom_sim::{BodyId, BodyRef, Motion, World};
 use parry3d_f64::math::{Pose as PeerPose, Rotation, Vector};
 use parry3d_f64::query::contact;
 use parry3d_f64::shape::SharedShape;
@@ -10,7 +12,7 @@ use super::judge::periods;
 
 /// Every body's convex pieces, in units of the scene's scale, which suit Parry's tolerances.
 pub(super) struct Twins {
-    pieces: Vec<Vec<(PeerPose, SharedShape)>>,
+    pieces: HashMap<BodyId, Vec<(PeerPose, SharedShape)>>,
     scale: f64,
     origin: Vec3,
 }
@@ -104,24 +106,27 @@ fn overlaps_by(
 }
 
 impl Twins {
-    pub(super) fn new(world: &World, origin: Vec3, scale: f64) -> Self {
-        Self { pieces: world.bodies().map(|body| pieces(body.shape(), scale)).collect(), scale, origin }
+    pub(super) fn new(origin: Vec3, scale: f64) -> Self {
+        Self { pieces: HashMap::new(), scale, origin }
     }
 
     /// Describes a pair that overlaps by more than this share of its thinner dynamic body, unless it `may_overlap`.
     pub(super) fn find_overlap(
-        &self,
+        &mut self,
         world: &World,
         share: f64,
         may_overlap: impl Fn([&str; 2]) -> bool,
     ) -> Option<String> {
         let bodies: Vec<BodyRef> = world.bodies().filter(|body| !body.is_sensor()).collect();
+        for body in &bodies {
+            self.pieces.entry(body.id()).or_insert_with(|| pieces(body.shape(), self.scale));
+        }
         let thickness = |body: &BodyRef| {
             if body.motion() == Motion::Dynamic { body.shape().thickness() / self.scale } else { f64::INFINITY }
         };
         let placed = |index: usize, shift: Vec3| {
             let place = pose(&bodies[index].pose(), self.origin - shift, self.scale);
-            self.pieces[bodies[index].id().index()].iter().map(move |(inner, twin)| (place * *inner, twin))
+            self.pieces[&bodies[index].id()].iter().map(move |(inner, twin)| (place * *inner, twin))
         };
         let radii: Vec<f64> = bodies.iter().map(|body| body.shape().radius_about(Vec3::zeros())).collect();
         let mut shifts = vec![Vec3::zeros()];

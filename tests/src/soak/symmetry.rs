@@ -6,7 +6,7 @@ use carom_sim::World;
 use serde_json::{Value, json};
 
 use super::generate::{list, quaternion};
-use super::invariance::{STEPS, go_on};
+use super::invariance::{STEPS, go_on, is_chaotic};
 use super::joints::joints_of;
 use super::judge::{load, vector};
 
@@ -86,13 +86,14 @@ fn compare_places(
     (turn, shift): (Quat, Vec3),
     scale: f64,
 ) -> Result<(), String> {
+    let start = world.clone();
     for step in 1..=steps {
         if !(go_on(&mut world, 1) && go_on(&mut other, 1)) {
             break;
         }
         let pairs = world.positions().iter().zip(other.positions().iter().rev());
         let distance = pairs.map(|(one, other)| (turn * one + shift - other).norm() / scale).fold(0.0, f64::max);
-        if distance > 1e-3 {
+        if distance > 1e-3 && !is_chaotic(&start, step, scale) {
             return Err(format!("symmetry: step {step}, turning the scene moved a body by {distance:.1e} sizes"));
         }
     }
@@ -101,10 +102,11 @@ fn compare_places(
 
 /// The time, the bodies' names and the impulse on the later name, of the first impacts, while the run is exact.
 fn first_impacts(mut world: World, steps: u64) -> Vec<(f64, [String; 2], Vec3)> {
-    let mut impacts = Vec::new();
+    // A drain may have removed a body by the end of the step in which it is hit.
+    let (mut impacts, names): (_, Vec<_>) = (Vec::new(), world.bodies().map(|body| body.name().to_owned()).collect());
     while impacts.len() < IMPACTS && world.steps() < steps && world.step().is_ok() && world.is_exact() {
         impacts.extend(world.impacts().iter().map(|impact| {
-            let [a, b] = [impact.a, impact.b].map(|id| world.body(id).map_or(String::new(), |body| body.name().into()));
+            let [a, b] = [impact.a, impact.b].map(|id| names[id.index()].clone());
             if a < b { (impact.time, [a, b], impact.impulse) } else { (impact.time, [b, a], -impact.impulse) }
         }));
     }
