@@ -125,6 +125,7 @@ fn a_can_that_lands_flat_and_tips_keeps_its_heading() {
         let run = in_space(restitution, 1.2).with([floor(), can.velocity([16.0, 0.0, -8.0])]).after(1.0 / 60.0);
         let (velocity, turning) = (run.body(1).velocity(), run.body(1).angular_velocity());
         assert!(turning.y > 1.0, "{turning}");
-        near(v(turning.x, velocity.y, turning.z), Vec3::zeros(), 1e-3 * turning.y);
+        // Eight halvings of the 60° between two feet leave 0.004 rad.
+        near(v(turning.x, velocity.y, turning.z), Vec3::zeros(), 4e-3 * turning.y);
     }
 }
