@@ -92,6 +92,15 @@ pub(crate) const RISE: f64 = 0.3;
 /// The share of a joint's gap that closes in a substep that no load has shortened. Higher, and a blow makes it ring;
 /// lower, and it stays open for longer.
 pub(crate) const JOINT_CLOSING: f64 = 0.5;
+/// The share of the kinetic energy that kicks with joints may add in a slice, before they are made plastic. Higher, and a
+/// wedged mechanism gains more; lower, and a fast one, whose aims hold that energy, loses its rebounds.
+pub(crate) const JOINT_LOAN: f64 = 0.1;
+/// A jam is proved by work of this many times the energy in play, or the second figure if the solve is far from done.
+/// Higher, and a jam runs on with a false ledger; lower, and a blow through a lever is taken for one.
+pub(crate) const JAM_WORK: [f64; 2] = [1e3, 30.0];
+/// The work of kicks adds up while their error is above this share of the driving speed, and above the second figure
+/// they are far from done. Higher, and a slow jam is missed; lower, and a hard-driven brake is taken for one.
+pub(crate) const JAM_RESIDUAL: [f64; 2] = [1e-3, 0.25];
 /// Times that a kick is solved again because a blow has changed where anchors will be. Higher costs time in a violent
 /// whip; lower, and joints open and take energy.
 pub(crate) const JOINT_AIMS: usize = 2;

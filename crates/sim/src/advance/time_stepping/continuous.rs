@@ -10,7 +10,7 @@ use carom_geom::toi::{Couple, Moving, Toi, time_to_sink};
 
 use super::bodies::{self, Bodies, CHUNK};
 use super::contacts::Contacts;
-use super::correct::crushed;
+use super::jam::crushed;
 use super::travel::Travel;
 use crate::advance::region::Region;
 use crate::bodies::MovingBody;

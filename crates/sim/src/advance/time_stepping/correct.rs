@@ -1,4 +1,4 @@
-//! The end of a time-stepped slice: position correction, telling a crush, and sleep.
+//! The end of a time-stepped slice: position correction and sleep.
 
 use carom_dynamics::State;
 use carom_dynamics::constraint::PUSH_ONLY;
@@ -6,6 +6,7 @@ use carom_dynamics::solver::Solver;
 
 use super::bodies::{Bodies, Body, CHUNK};
 use super::contacts::{Candidate, Contacts};
+use super::jam::{crushed, hardest_push};
 use super::joints::JointRows;
 use super::kick::Kick;
 use crate::advance::region::Region;
@@ -15,7 +16,7 @@ use crate::rules::{overlap, sleep};
 use crate::tuning::{CORRECTED, DEEPEST, SOLVE_WORK, STEPPING_REST, SWEEPS};
 use crate::{StepError, parallel};
 
-fn lowest(it: &Candidate) -> f64 {
+pub(super) fn lowest(it: &Candidate) -> f64 {
     it.points.iter().fold(0.0, |lowest, point| point.gap.min(lowest))
 }
 
@@ -86,67 +87,6 @@ fn displace(region: &mut Region, bodies: &mut Bodies, solver: &Solver) {
         region
             .cover(body.member, &SweptBound::around(&region.slice.store.accuracy, body.properties, state.centre, 0.0));
     }
-}
-
-/// Fails if kinematic bodies and belts do far more work in a kick than the bodies could take up, which is how a solve that has no
-/// answer shows.
-pub(super) fn check_for_jam(
-    region: &Region,
-    bodies: &Bodies,
-    contacts: &Contacts,
-    work_in: f64,
-    residual: f64,
-    kick: &Kick,
-) -> Result<(), Box<StepError>> {
-    if work_in <= 0.0 {
-        return Ok(());
-    }
-    let speeds = driven_contacts(bodies, contacts).flat_map(|(pair, it)| {
-        let Body { motion, properties, .. } = &bodies.all[pair[0] as usize];
-        let belt = properties.belt().unwrap_or_default().norm();
-        it.points.iter().map(move |point| motion.velocity_at(point.position).norm() + belt)
-    });
-    let most = most_work(bodies, speeds.fold(0.0, f64::max), residual, kick);
-    hardest_push(bodies, contacts)
-        .filter(|_| work_in > most)
-        .map_or(Ok(()), |pair| Err(crushed(region, bodies, pair, 0.0)))
-}
-
-/// Far more work than kinematic bodies at this speed can do in a kick that has an answer.
-pub(super) fn most_work(bodies: &Bodies, speed: f64, residual: f64, kick: &Kick) -> f64 {
-    let pushed = speed + (bodies.pull + bodies.shake) * kick.horizon;
-    let energy = |index: usize| {
-        let inertia = &bodies.all[index].properties.inertia;
-        3.0 * bodies.states[index].kinetic_energy(inertia) + inertia.mass() * pushed * pushed
-    };
-    // A solve that is far from done needs less proof.
-    (0..bodies.awake).map(energy).sum::<f64>() * if residual > speed / 4.0 { 30.0 } else { 1e3 }
-}
-
-/// Each candidate with points on a moving kinematic body or a belt, after that body and the other.
-fn driven_contacts<'c>(
-    bodies: &'c Bodies,
-    contacts: &'c Contacts<'c>,
-) -> impl Iterator<Item = ([u32; 2], &'c Candidate<'c>)> {
-    contacts.parts.iter().flat_map(|part| &part.candidates).filter(|it| !it.points.is_empty()).filter_map(|it| {
-        let side = it.of(&bodies.all).iter().position(|body| body.is_driven || body.properties.belt().is_some())?;
-        Some(([it.bodies[side], it.bodies[1 - side]], it))
-    })
-}
-
-/// The moving kinematic body or belt that pushes hardest or deepest, and whom.
-fn hardest_push(bodies: &Bodies, contacts: &Contacts) -> Option<[u32; 2]> {
-    let push = |it: &Candidate| (it.points.iter().map(|point| point.load()).sum::<f64>(), -lowest(it));
-    let order = |a: &Candidate, b: &Candidate| push(a).0.total_cmp(&push(b).0).then(push(a).1.total_cmp(&push(b).1));
-    driven_contacts(bodies, contacts).max_by(|a, b| order(a.1, b.1)).map(|it| it.0)
-}
-
-pub(super) fn crushed(region: &Region, bodies: &Bodies, pair: [u32; 2], delay: f64) -> Box<StepError> {
-    let [kinematic, body] = pair.map(|index| {
-        let member = &region.members[bodies.all[index as usize].member as usize];
-        region.slice.store.names[member.body as usize].to_string()
-    });
-    Box::new(StepError::Crushed { time: region.time() + delay, kinematic, body })
 }
 
 /// The members of each island that has been at rest for the last `duration`. The region must still have the states from

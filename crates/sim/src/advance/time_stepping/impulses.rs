@@ -3,7 +3,7 @@
 use super::blocks::{approach_speed, motion_before};
 use super::bodies::{Bodies, CHUNK, virial_between};
 use super::contacts::{Contacts, Part};
-use super::correct::most_work;
+use super::jam::Jam;
 use super::joints::{JointRows, torn};
 use super::kick::Kick;
 use crate::advance::region::Region;
@@ -26,6 +26,8 @@ pub(super) struct Losses {
     excess: f64,
     /// The work of raising points that had sunk, in one kick.
     lifting: f64,
+    /// Through contacts, and through joints.
+    jams: [Jam; 2],
 }
 
 impl Losses {
@@ -96,23 +98,23 @@ pub(super) fn apply(
     let mut booked =
         parallel::chunks(&mut contacts.parts, 1, |number, part| book(shared, number, &mut part[0], kick, &gain.means));
     let work_in: f64 = booked.iter().map(|it| it.1.tally.work_in).sum();
-    super::correct::check_for_jam(region, bodies, contacts, work_in, residual, kick)?;
+    losses.jams[0].check_contacts(region, bodies, contacts, [work_in, residual], kick)?;
     // A supported body leaves a kick with half a substep's fall in hand, which the last kick takes back.
     let lent = gain.lent * (kick.next * kick.next + 0.25 * kick.horizon * kick.horizon);
     let lifting = booked.iter().map(|it| it.0.lifting).sum::<f64>().min(lent);
     let joined = joints.book(region, bodies, solver, kick, &gain.means);
     let (pulled, speed, joint) = joined.pulled;
-    if pulled > 0.0 && pulled > most_work(bodies, speed, residual, kick) {
+    if losses.jams[1].is_proved(bodies, [pulled, speed], residual, kick) {
         return Err(torn(region, joint));
     }
     check_for_runaway(region, bodies, &gain.means)?;
     let allowed = (losses.total + lent + lifting).max(0.0) + joined.lent;
-    booked.push((Losses::default(), joined.journal));
     let (linear, quadratic) = (gain.linear - work_in - joined.exempt, gain.quadratic);
     let is_harmless = linear + quadratic <= allowed + 1e-12 * quadratic;
-    if !(kick.is_plastic || joints.linkage.is_empty()) && linear + quadratic > lent + lifting + joined.lent {
+    if !kick.is_plastic && joined.is_overdrawn(linear + quadratic - lent - lifting, losses.total) {
         return Ok(false);
     }
+    booked.push((Losses::default(), joined.journal));
     let share = if is_harmless {
         1.0
     } else {

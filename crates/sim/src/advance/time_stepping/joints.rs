@@ -16,7 +16,7 @@ use crate::advance::region::{NONE, Region, Status};
 use crate::rules::journal::{Journal, is_impact};
 use crate::rules::{rest, sleep};
 use crate::tolerance::Tolerance;
-use crate::tuning::{AIMED_TURN, JOINT_CLOSING, JOINT_TURN, MOST_SUBSTEPS, TORN};
+use crate::tuning::{AIMED_TURN, JOINT_CLOSING, JOINT_LOAN, JOINT_TURN, MOST_SUBSTEPS, TORN};
 use carom_dynamics::Shifted;
 
 /// The rows along a coordinate, in their order.
@@ -54,6 +54,16 @@ pub(super) struct JointWork {
     /// The most work that a kinematic body does through one joint, its speed, and that joint's place in the region.
     pub pulled: (f64, f64, usize),
     pub journal: Journal,
+    /// The bodies' kinetic energy before the kick, unless there are no joints.
+    energy: Option<f64>,
+}
+
+impl JointWork {
+    /// Whether a kick `gains` more than its joints can have lent, by itself or along with the slice's earlier kicks,
+    /// which have `lost` this much.
+    pub(super) fn is_overdrawn(&self, gains: f64, lost: f64) -> bool {
+        self.energy.is_some_and(|energy| gains > self.lent || gains - lost > JOINT_LOAN * energy)
+    }
 }
 
 /// A body as the end of a joint, with this change in its velocity and its angular momentum.
@@ -163,7 +173,8 @@ impl JointRows {
         self.place(bodies, region.now);
         // A load that shortens the substep must not hasten the closing, which would raise the load again.
         let unloaded = self.usual_substep.min(self.times_to_turn(region, bodies, None)[0]);
-        self.closing = if kick.next > 0.0 { JOINT_CLOSING / kick.horizon.max(unloaded / 2.0) } else { 0.0 };
+        self.closing =
+            if kick.next > 0.0 && !kick.is_plastic { JOINT_CLOSING / kick.horizon.max(unloaded / 2.0) } else { 0.0 };
         self.blocks.clear();
         self.aims.clear();
         let (linkage, ground) = (&self.linkage, ground());
@@ -263,6 +274,8 @@ impl JointRows {
         means: &[SolverBody],
     ) -> JointWork {
         let (linkage, ground, mut work) = (&self.linkage, ground(), JointWork::default());
+        let energy = |index: usize| bodies.states[index].kinetic_energy(&bodies.all[index].properties.inertia);
+        work.energy = (!linkage.is_empty()).then(|| (0..bodies.awake).map(energy).sum());
         for ((link, placed), aims) in linkage.links.iter().zip(&linkage.placed).zip(&self.aims) {
             for ((axis, load), aim) in placed.locked().iter().zip(link.state.loads.locked).zip(aims) {
                 work.lent +=
@@ -278,8 +291,8 @@ impl JointRows {
             for (side, sign) in sides.into_iter().zip([1.0, -1.0]).filter(|it| it.0.index == FIXED) {
                 let given = sign * impulse.power(side.motion_at(placed.origin));
                 (work.journal.tally.work_in, work.exempt) = (work.journal.tally.work_in + given, work.exempt + given);
-                work.pulled = if given > work.pulled.0 {
-                    (given, side.motion_at(placed.origin)[0].norm(), self.sources[index])
+                work.pulled = if given.abs() > work.pulled.0 {
+                    (given.abs(), side.motion_at(placed.origin)[0].norm(), self.sources[index])
                 } else {
                     work.pulled
                 };
@@ -314,6 +327,8 @@ impl JointRows {
                 );
             }
         }
+        // Wedged joints strain against each other, and lend far less than their loads suggest.
+        work.lent = work.lent.min(JOINT_LOAN * work.energy.unwrap_or(0.0));
         work
     }
 

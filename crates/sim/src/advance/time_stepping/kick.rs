@@ -22,7 +22,7 @@ pub(super) struct Kick {
     pub speed: f64,
     /// That is much less than a substep's fall.
     pub is_quiet: bool,
-    /// No point rebounds in it.
+    /// No point rebounds or rises in it, and no joint closes its gap.
     pub is_plastic: bool,
 }
 
@@ -44,7 +44,7 @@ impl Kick {
     /// sunk must rise again.
     #[inline]
     pub(super) fn closing(&self, gap: f64, hover: f64, tolerance: &Tolerance) -> f64 {
-        if gap >= 0.0 || self.is_quiet || self.next == 0.0 {
+        if gap >= 0.0 || self.is_quiet || self.is_plastic || self.next == 0.0 {
             return (gap - hover).max(0.0) / self.horizon;
         }
         (overlap::room(gap, tolerance.overlap(), RISE) / self.horizon).max(-RISE * self.speed)

@@ -10,6 +10,7 @@ mod contacts;
 mod continuous;
 mod correct;
 mod impulses;
+mod jam;
 mod joints;
 mod kick;
 mod rebound;
