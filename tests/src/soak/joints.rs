@@ -30,6 +30,7 @@ impl Maker {
             joint["name"] = json!(format!("j{}", joints.len()));
             joints.push(joint);
         }
+        self.turn_rods_aside(&mut joints);
         let has_axis = |joint: &&Value| joint["type"] == "hinge" || joint["type"] == "slider";
         if let [first, second, ..] = joints.iter().filter(has_axis).collect::<Vec<_>>()[..]
             && self.random.chance(0.4)
@@ -40,6 +41,21 @@ impl Maker {
             );
         }
         joints
+    }
+
+    /// A rod that passes through a pin between the same two bodies makes a taut straight line. That holds only to second
+    /// order, so no finite force gives a motion that keeps both joints.
+    fn turn_rods_aside(&mut self, joints: &mut [Value]) {
+        let pins: Vec<_> = joints.iter().filter(|it| it["anchor"].is_array()).cloned().collect();
+        for rod in joints.iter_mut().filter(|it| it["type"] == "rod") {
+            let [from, to] = [0, 1].map(|end| vector(&rod["anchors"][end]));
+            let is_on_line = |pin: &Value| {
+                (vector(&pin["anchor"]) - from).cross(&(to - from).normalize()).norm() < 1e-6 * self.scale
+            };
+            if pins.iter().any(|pin| pin["bodies"] == rod["bodies"] && is_on_line(pin)) {
+                rod["anchors"][1] = list(to + self.random.direction() * self.scale);
+            }
+        }
     }
 
     /// A radian for a hinge, and else the scene's unit of length.
