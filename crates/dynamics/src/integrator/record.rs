@@ -112,7 +112,9 @@ impl Record {
             }
             let [normal, friction] = solver.parts[0].impulses(block, contact.origin);
             block += 1;
-            found.friction_power -= if slides { friction.power(contact.slip()) } else { 0.0 };
+            // A friction that sticks may strain against the face, and only seems to work on a stage's error.
+            let slipping = mode.grips.iter().filter(|grip| !grip.sticks);
+            found.friction_power -= slipping.map(|grip| grip.force.power(contact.slip())).sum::<f64>();
             if let Some(support) = manifold.belt_support() {
                 found.exchanges[support].work -= friction.linear.dot(&contact.belt());
             }
