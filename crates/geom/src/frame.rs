@@ -28,7 +28,7 @@ const HALF_ANGLE_SERIES: [[f64; 2]; 7] = {
 /// let quarter_turn = rotation(Vec3::z() * std::f64::consts::FRAC_PI_2);
 /// assert!((quarter_turn * Vec3::x() - Vec3::y()).norm() < 1e-15);
 /// ```
-#[inline]
+#[inline(always)]
 pub fn rotation(rotation_vector: Vec3) -> Quat {
     let squared = rotation_vector.norm_squared();
     let [cos, scale] = if squared <= SMALL_ANGLE * SMALL_ANGLE {
@@ -44,6 +44,7 @@ pub fn rotation(rotation_vector: Vec3) -> Quat {
 }
 
 /// cos(θ/2) and sin(θ/2)/θ.
+#[inline(never)]
 fn half_angle(angle: f64) -> [f64; 2] {
     let (sin, cos) = libm::sincos(0.5 * angle);
     [cos, sin / angle]

@@ -107,7 +107,7 @@ fn tumble_in_pieces(state: &mut State, inertia: &Inertia, mut left: f64) {
 }
 
 /// An orientation after a turn about an axis in the world, with one of Newton's steps back to unit length.
-#[inline]
+#[inline(always)]
 pub(super) fn turned(orientation: Quat, turn: Vec3) -> Quat {
     if turn == Vec3::zeros() {
         return orientation;

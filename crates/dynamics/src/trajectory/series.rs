@@ -28,49 +28,59 @@ pub(super) fn time_to_turn(angular_speed: f64, angular_acceleration: f64) -> f64
     SERIES_TURN / (angular_speed + (SERIES_TURN * angular_acceleration).sqrt())
 }
 
-/// One power of time in the body's frame: of the angular momentum, the torque, the turn in a unit, and the orientation.
-struct Term {
-    angular_momentum: Vec3,
-    twist: Vec3,
-    rate: Vec3,
-    pose: Quaternion<f64>,
-}
+/// One power of time: of the orientation, and then in the body's frame of the angular momentum and the torque.
+type Term = [f64; 10];
 
 impl Series {
-    /// In the body's frame, L′ = L × ω + τ, τ′ = τ × ω and q′ = q ω / 2, which gives each term from those before it.
+    #[inline]
     pub(super) fn new(state: &State, inertia: &Inertia, torque: Vec3, wanted: f64) -> Self {
-        let local = |vector: Vec3| state.orientation.inverse_transform_vector(&vector);
-        let (angular_momentum, twist, driven) = (local(state.angular_momentum), local(torque), torque != Vec3::zeros());
-        let turning = inertia.inverse * angular_momentum;
-        let unit = wanted.min(time_to_turn(turning.norm(), (inertia.inverse * twist).norm()));
+        if torque == Vec3::zeros() {
+            Self::expand::<8>(state, inertia, torque, wanted)
+        } else {
+            Self::expand::<10>(state, inertia, torque, wanted)
+        }
+    }
 
-        let mut terms = ArrayVec::<_, TERMS>::new();
-        terms.push(Term { angular_momentum, twist, rate: turning * unit, pose: state.orientation.into_inner() });
-        let (mut turn, mut turn_change, mut last, mut tail) = (turning.norm() * unit, 0.0, 1.0, f64::INFINITY);
+    /// In the body's frame, L′ = L × ω + τ, τ′ = τ × ω and q′ = q ω / 2, which gives each term from those before it.
+    /// Only the first `USED` entries of a term are not zero.
+    fn expand<const USED: usize>(state: &State, inertia: &Inertia, torque: Vec3, wanted: f64) -> Self {
+        let local = |vector: Vec3| state.orientation.inverse_transform_vector(&vector);
+        let (momentum, twist) = (local(state.angular_momentum), if USED > 8 { local(torque) } else { torque });
+        let speed = (inertia.inverse * momentum).norm();
+        let longest = time_to_turn(speed, (inertia.inverse * twist).norm());
+        let unit = wanted.min(longest);
+        // No coefficient of Euler's equations is above one, so the terms shrink by the turn in a unit at least.
+        let (inverse, shrinking) = (inertia.inverse * unit, SERIES_TURN * unit / longest);
+
+        let join =
+            |pose: [f64; 4], l: Vec3, t: Vec3| [pose[0], pose[1], pose[2], pose[3], l.x, l.y, l.z, t.x, t.y, t.z];
+        let (mut terms, mut rates) = (ArrayVec::<Term, TERMS>::new(), ArrayVec::<Vec3, TERMS>::new());
+        terms.push(join(state.orientation.coords.into(), momentum, twist));
+        rates.push(inverse * momentum);
+        let (mut turn, mut turn_change, mut last, mut tail) = (speed * unit, 0.0, 1.0, f64::INFINITY);
         while !terms.is_full() && tail > NEGLIGIBLE {
-            let (mut gyroscopic, mut carried, mut real, mut imaginary) =
-                (Vec3::zeros(), Vec3::zeros(), 0.0, Vec3::zeros());
-            for (term, Term { rate, .. }) in terms.iter().zip(terms.iter().rev()) {
-                gyroscopic += term.angular_momentum.cross(rate);
-                real -= term.pose.imag().dot(rate);
-                imaginary += rate * term.pose.w + term.pose.imag().cross(rate);
-                if driven {
-                    carried += term.twist.cross(rate);
+            // Each entry times each part of the rate, which suits the processor's vector instructions.
+            let mut sums = [[0.0; 10]; 3];
+            for (term, rate) in terms.iter().zip(rates.iter().rev()) {
+                for axis in 0..3 {
+                    (0..USED).for_each(|entry| sums[axis][entry] += term[entry] * rate[axis]);
                 }
             }
-            let (power, share) = (terms.len() as f64, 1.0 / terms.len() as f64);
-            let angular_momentum = (gyroscopic + terms[terms.len() - 1].twist * unit) * share;
-            let (rate, pose) =
-                (inertia.inverse * angular_momentum * unit, Quaternion::from_parts(real, imaginary) * (share / 2.0));
-            terms.push(Term { angular_momentum, twist: carried * share, rate, pose });
+            let ([x, y, z], power) = (&sums, terms.len() as f64);
+            let cross = |at: usize| Vec3::new(z[at + 1] - y[at + 2], x[at + 2] - z[at], y[at] - x[at + 1]);
+            let (share, twist) = (power.recip(), Vec3::from_column_slice(&terms[terms.len() - 1][7..]));
+            let (momentum, swung) = ((cross(4) + twist * unit) * share, cross(0));
+            let pose = [swung.x + x[3], swung.y + y[3], swung.z + z[3], -(x[0] + y[1] + z[2])];
+            let (pose, rate) = (pose.map(|it| it * (share / 2.0)), inverse * momentum);
+            terms.push(join(pose, momentum, if USED > 8 { cross(7) * share } else { twist }));
+            rates.push(rate);
             let size = rate.norm();
-            turn += size;
-            turn_change += size * power;
-            // Symmetry can make every other term vanish, so two in a row must be small.
-            let this = size.max(pose.coords.amax());
-            (tail, last) = (this.max(last), this);
+            (turn, turn_change) = (turn + size, turn_change + size * power);
+            // Symmetry can make every other term vanish, so the one before counts too.
+            let this = size + (pose[0].abs() + pose[1].abs()) + (pose[2].abs() + pose[3].abs());
+            (tail, last) = (this.max(last * shrinking) * shrinking, this);
         }
-        let terms = terms.iter().map(|term| term.pose).collect();
+        let terms = terms.iter().map(|term| Quaternion::new(term[3], term[0], term[1], term[2])).collect();
         let trusted = if tail > NEGLIGIBLE { libm::pow(NEGLIGIBLE / tail, 1.0 / (TERMS - 2) as f64) } else { 1.0 };
         let (angular_speed, angular_acceleration) = (turn / unit, turn_change / unit / unit);
         Self { terms, unit, span: unit * trusted, angular_speed, angular_acceleration }
