@@ -1,5 +1,8 @@
 //! The graph of a hull's vertices, and climbing it to the farthest vertex in a direction.
 
+use std::array::from_fn;
+use std::hint::select_unpredictable;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::Hull;
@@ -34,6 +37,8 @@ pub(super) struct Graph {
     /// The farthest vertex towards the centre of each cell of a cube map.
     starts: Vec<u32>,
     cells: usize,
+    /// If the vertices are few, their coordinates in fours. The first vertex fills up the last four.
+    fours: Vec<[[f64; 4]; 3]>,
 }
 
 impl Graph {
@@ -48,7 +53,9 @@ impl Graph {
         let count = surface.points.len();
         let first_link = (0..=count).map(|vertex| sides.partition_point(|side| side.0 < vertex) as u32).collect();
         let cells = (count / 4).isqrt().clamp(1, MAX_CELLS);
-        let mut graph = Self { links: sides.iter().map(link).collect(), first_link, starts: Vec::new(), cells };
+        let four = |points: &[Vec3]| from_fn(|axis| from_fn(|it| points.get(it).unwrap_or(&surface.points[0])[axis]));
+        let fours = surface.points.chunks(4).filter(|_| count <= FEW_VERTICES).map(four).collect();
+        let mut graph = Self { links: sides.iter().map(link).collect(), first_link, starts: Vec::new(), cells, fours };
         for cell in 0..6 * cells * cells {
             let start = graph.climb(graph.starts.last().copied().unwrap_or(0), graph.centre_of(cell));
             graph.starts.push(start);
@@ -78,6 +85,20 @@ impl Graph {
         &self.links[self.first_link[vertex as usize] as usize..self.first_link[vertex as usize + 1] as usize]
     }
 
+    /// The farthest of few vertices, to the rounding of their heights. It has no branch that could be guessed wrong.
+    #[inline]
+    fn scan(&self, direction: Vec3) -> u32 {
+        let higher = |a: (f64, u32), b: (f64, u32)| {
+            (if b.0 > a.0 { b.0 } else { a.0 }, select_unpredictable(b.0 > a.0, b.1, a.1))
+        };
+        let tops = (0..).zip(&self.fours).map(|(four, [x, y, z])| {
+            let heights: [f64; 4] = from_fn(|it| x[it] * direction.x + y[it] * direction.y + z[it] * direction.z);
+            let [a, b, c, d] = from_fn(|it| (heights[it], 4 * four + it as u32));
+            higher(higher(a, b), higher(c, d))
+        });
+        tops.fold((f64::NEG_INFINITY, 0), higher).1
+    }
+
     fn climb(&self, mut vertex: u32, direction: Vec3) -> u32 {
         let least_rise = RISE * direction.abs().sum() + f64::MIN_POSITIVE;
         loop {
@@ -104,19 +125,31 @@ impl Hull {
 
     /// The farthest vertex along a direction.
     pub(crate) fn summit(&self, direction: Vec3) -> u32 {
-        self.graph.climb(self.graph.starts[self.graph.cell_of(direction)], direction)
+        let graph = &self.graph;
+        let start = if graph.fours.is_empty() { graph.starts[graph.cell_of(direction)] } else { graph.scan(direction) };
+        graph.climb(start, direction)
+    }
+
+    /// A vertex that is farthest along a direction, to rounding.
+    #[inline]
+    pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
+        self.vertex(if self.graph.fours.is_empty() { self.summit(direction) } else { self.graph.scan(direction) })
     }
 
     /// The vertices within `depth` of the farthest along a unit direction, in order.
     pub(crate) fn cap(&self, direction: Vec3, depth: f64) -> SmallVec<[u32; FEW_VERTICES]> {
-        let summit = self.summit(direction);
-        let floor = self.vertex(summit).dot(&direction) - depth.max(0.0);
+        let floor = self.support(direction).dot(&direction) - depth.max(0.0);
         let is_in_cap = |vertex: &u32| self.vertex(*vertex).dot(&direction) >= floor;
+        let look_at_all = || (0..self.vertices.len() as u32).filter(is_in_cap).collect();
+        if self.vertices.len() <= FEW_VERTICES {
+            return look_at_all();
+        }
+        let summit = self.summit(direction);
         let (mut cap, mut done): (SmallVec<[u32; FEW_VERTICES]>, _) = (smallvec![summit], 0);
         while let Some(&vertex) = cap.get(done) {
             for next in self.links(vertex).iter().map(|link| link.to).filter(is_in_cap) {
                 if cap.len() == FEW_VERTICES {
-                    return (0..self.vertices.len() as u32).filter(is_in_cap).collect();
+                    return look_at_all();
                 } else if !cap.contains(&next) {
                     cap.push(next);
                 }

@@ -52,6 +52,7 @@ pub(crate) struct Face {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
+    /// To its left and to its right, on the way from its lower vertex to its higher.
     pub faces: [u32; 2],
 }
 
@@ -68,7 +69,7 @@ impl Hull {
                     edges.push(Edge { faces: [face; 2] });
                     edges.len() as u32 - 1
                 });
-                edges[edge as usize].faces[1] = face;
+                edges[edge as usize].faces[usize::from(end < start)] = face;
                 (start as u32, edge)
             };
             let corners = corners.iter().zip(corners.iter().cycle().skip(1)).map(with_edge).collect();
@@ -135,11 +136,6 @@ impl Hull {
     #[inline]
     pub(crate) fn radius_bound_about(&self, local: Vec3) -> f64 {
         self.radius + (local - self.mass.center).norm()
-    }
-
-    #[inline]
-    pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
-        self.vertex(self.summit(direction))
     }
 }
 

@@ -202,11 +202,14 @@ impl Polytope for PlacedHull<'_> {
 
     fn faces_near(&self, direction: Vec3, depth: f64) -> Faces {
         let Self { frame, hull } = self;
-        let links = hull.cap(frame.local_vector(direction), depth).into_iter().flat_map(|vertex| hull.links(vertex));
-        let mut faces: SmallVec<[u32; 64]> =
-            links.filter_map(|link| link.edge).flat_map(|edge| hull.edge(edge).faces).collect();
+        let mut faces = SmallVec::<[u32; 24]>::new();
+        for &vertex in &hull.cap(frame.local_vector(direction), depth) {
+            for link in hull.links(vertex) {
+                link.edge.into_iter().for_each(|edge| faces.push(hull.edge(edge).faces[usize::from(link.to < vertex)]));
+            }
+        }
         faces.sort_unstable();
         faces.dedup();
-        faces.into_iter().map(|face| hull.face(face)).map(|face| (frame.vector(face.normal), face.offset)).collect()
+        faces.iter().copied().map(|face| hull.face(face)).map(|face| (frame.vector(face.normal), face.offset)).collect()
     }
 }

@@ -7,14 +7,14 @@ use carom_dynamics::constraint::{ContactPoint, FIXED};
 use carom_dynamics::impact::{Collision, ImpactLaw};
 use carom_dynamics::solver::halves;
 use carom_dynamics::{Surface, Wrench};
-use carom_geom::{Manifold, Vec3, fill_manifold, separation};
+use carom_geom::{Manifold, Vec3, fill_manifold, gap_along, separation};
 
 use super::bodies::{Bodies, Body};
 use super::travel::Travel;
 use crate::advance::region::{Region, Status};
 use crate::narrow_phase::{Found, Near, PointFinder, carried, carry_forces, find_near, point_of, smooth_seams};
 use crate::parallel;
-use crate::space::Encounter;
+use crate::space::{self, Encounter};
 use crate::tolerance::Tolerance;
 use crate::tuning::SPECULATION;
 
@@ -29,6 +29,8 @@ pub(super) struct Candidate<'a> {
     pub points: Cow<'a, [ContactPoint]>,
     /// At most the gap now.
     pub clearance: f64,
+    /// A direction that is likely to show two convex bodies to be clear, at far less cost than their best, or zero.
+    parting: Vec3,
     /// Its points are all that there are within this gap.
     pub range: f64,
     /// That of every point, once it is known, unless a body's parts have their own materials.
@@ -155,7 +157,11 @@ impl<'a> Contacts<'a> {
                 let (seen, link) = (bodies.image_of(region, places[1], link.image), &mut region.links[index as usize]);
                 let (points, unknown) = (std::mem::take(&mut link.points), f64::NEG_INFINITY);
                 let part = halves::locate(bodies.awake, self.parts.len(), slots);
+                let [a, b] = [places[0], seen].map(|it| &bodies.all[it as usize]);
+                let is_plain = a.properties.is_round || b.properties.is_round || slots.contains(&FIXED);
+                let offset = space::offset(a.motion.centre, b.motion.centre);
                 let candidate = Candidate {
+                    parting: if is_plain { Vec3::zeros() } else { offset.try_normalize(0.0).unwrap_or_default() },
                     link: index,
                     bodies: places,
                     seen,
@@ -245,8 +251,17 @@ impl<'a> Search<'a> {
         if let [it] = run
             && let [Body { piece: Some(a), .. }, Body { piece: Some(b), .. }] = it.of(&bodies.all)
         {
+            if it.points.is_empty() && it.parting != Vec3::zeros() {
+                it.clearance = gap_along(a, b, it.parting);
+                if it.clearance > it.range {
+                    return;
+                }
+            }
             let axis = separation(a, b);
             it.clearance = axis.gap;
+            if it.parting != Vec3::zeros() {
+                it.parting = axis.normal;
+            }
             fill_manifold(a, b, &axis, it.range, &mut self.contacts);
             self.points.clear();
             let carried = carried([a, b], it.of(&bodies.all).map(|body| body.properties), &axis);
