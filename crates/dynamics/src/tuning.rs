@@ -43,9 +43,9 @@ pub(crate) const PATIENCE: usize = 2000;
 /// never settle; lower leaves their friction at the wrong place.
 pub(crate) const PRESSURE_ROUNDS: usize = 8;
 
-/// Bodies in the smallest part that a thread sweeps alone. Higher, and threads stand idle; lower, and more contacts
-/// lie between parts.
-pub(crate) const SMALLEST_PART: usize = 200;
+/// Bodies in the smallest part that a thread sweeps alone, of two parts and of more. Higher, and threads stand idle;
+/// lower, and more contacts lie between parts.
+pub(crate) const SMALLEST_PART: [usize; 2] = [64, 200];
 
 /// The most that a body turns in one substep of lasting contact, or that a shake's phase advances, in radians.
 /// Higher, and a contact on a rim outruns its anchor; lower, and steady rolling takes needless substeps.

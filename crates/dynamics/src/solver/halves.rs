@@ -9,7 +9,8 @@ use crate::tuning::SMALLEST_PART;
 
 /// How many parts this many bodies have.
 pub fn part_count(bodies: usize) -> usize {
-    (2 << (bodies / SMALLEST_PART).max(1).ilog2()) - 1
+    let halves = (bodies / SMALLEST_PART[0]).clamp(1, 2).max(bodies / SMALLEST_PART[1]);
+    (2 << halves.ilog2()) - 1
 }
 
 /// The part for a constraint between two of this many bodies, of which one may be [`FIXED`].

@@ -99,7 +99,7 @@ impl Linearised {
     }
 
     /// Cones come first. Eliminating a sliding one then folds its friction into the normal rows' response.
-    /// Returns the block's first equation, which starts a new tile unless all fit in the last.
+    /// Returns the block's first equation, which starts a new tile if they then lie in fewer tiles.
     #[inline]
     fn write_block(&mut self, part: &Constraints, number: usize, changes: &[Scaled], compliance: f64) -> usize {
         let block = &part.blocks[number];
@@ -112,8 +112,8 @@ impl Linearised {
         let is_active =
             |cone: &Cone| if let Limit::Fixed(radius) = cone.limit { radius > 0.0 } else { bears || load > 0.0 };
         let cone_rows = cones.iter().filter(|it| is_active(it)).map(|it| it.rows).sum::<usize>();
-        let taken = self.unknowns.len() % TILE;
-        if taken > 0 && taken + cone_rows + (0..block.scalars.into()).filter(|&row| is_free(row)).count() > TILE {
+        let count = cone_rows + (0..block.scalars.into()).filter(|&row| is_free(row)).count();
+        if (self.unknowns.len() % TILE + count).div_ceil(TILE) > count.div_ceil(TILE) && count > 0 {
             self.fill_tile();
         }
         let (first, first_scalar) = (self.unknowns.len(), self.unknowns.len() + cone_rows);

@@ -8,7 +8,6 @@ use carom_geom::toi::time_to_close;
 use super::Goal;
 use super::linear::{Linearised, Span, norm};
 use super::order::Order;
-use super::skyline::TILE;
 use super::sweep::apply_impulses;
 use crate::constraint::{Block, Constraints, Limit, Scaled, add_scaled};
 use crate::tuning::COMPLIANCE;
@@ -51,7 +50,6 @@ impl Newton {
                 }
                 let first = block.bodies().iter().fold(equations, |first, &body| firsts[body as usize].min(first));
                 block.bodies().iter().for_each(|&body| firsts[body as usize] = firsts[body as usize].min(equations));
-                let count = if count > TILE { count.next_multiple_of(TILE) } else { count };
                 let width = equations - first + count as f64 / 2.0;
                 (equations, multiplications) =
                     (equations + count as f64, multiplications + count as f64 * width * width);
