@@ -91,16 +91,34 @@ struct Stage {
     keeps_shares: bool,
 }
 
+impl Stage {
+    fn begin(&mut self, island: &Island, request: &Request) {
+        self.kinematics.joints.links.clone_from(&island.joints);
+        self.kinematics.place(island, request.span[0], |member| island.members[member].state);
+        self.scales = Scales::of(island, &self.kinematics, request);
+    }
+}
+
 impl Integrator {
+    /// Guesses that every contact of an island without joints presses and sticks, which takes one linear solve. If even
+    /// pressure then breaks no bound, leaves those forces in the island's points and returns true.
+    pub fn try_standing(&mut self, island: &mut Island, request: &Request) -> bool {
+        self.stage.begin(island, request);
+        modes::assume_standing(island, &mut self.stage);
+        let stands = self.first_stage(island, request, 0.0).is_ok() && !self.record.starts_outside(1e-3);
+        if stands {
+            forces::share_out(&self.stage, island);
+        }
+        stands
+    }
+
     /// Finds the modes, and leaves the forces in the island's points.
     ///
     /// # Errors
     /// If no forces are found.
     pub fn find_modes(&mut self, island: &mut Island, request: &Request) -> Result<(), Unsolved> {
         let Self { stage, probe, drift, work, .. } = self;
-        stage.kinematics.joints.links.clone_from(&island.joints);
-        stage.kinematics.place(island, request.span[0], |member| island.members[member].state);
-        stage.scales = Scales::of(island, &stage.kinematics, request);
+        stage.begin(island, request);
         for captures in [true, false] {
             let found = modes::choose(island, stage, captures, work);
             island.points.copy_from_slice(&stage.kinematics.points);
@@ -190,7 +208,7 @@ impl Integrator {
         self.stage.solver.restart(island.members.len());
         self.evaluate(island, request, 0, length)?;
         let has_shares = std::mem::replace(&mut self.stage.is_solved, true);
-        if has_shares && self.record.starts_outside() && !self.stage.keeps_shares {
+        if has_shares && self.record.starts_outside(1.0) && !self.stage.keeps_shares {
             self.stage.keeps_shares = true;
             self.stage.modes.iter_mut().for_each(Mode::restore);
             joints::restore(&mut self.stage.kinematics.joints, &self.stage.joint_modes);

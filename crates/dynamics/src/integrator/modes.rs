@@ -123,6 +123,18 @@ impl Mode {
 /// A cone that has not begun to slip, and whether static friction still holds it.
 type Resting = [Option<bool>; 3];
 
+/// Gives each manifold of an island at rest the mode in which all its points press, without a solve.
+pub(super) fn assume_standing(island: &Island, stage: &mut Stage) {
+    (stage.is_solved, stage.keeps_shares) = (false, false);
+    stage.joint_modes.clear();
+    stage.modes.clear();
+    stage.modes.extend(island.manifolds.iter().map(|manifold| {
+        let contact = stage.kinematics.contact(island, manifold);
+        let corners = corners_of(contact.points, |_| true, manifold.resolution);
+        Mode { corners, ..Mode::new(&contact, manifold, &stage.scales).0 }
+    }));
+}
+
 /// Fills in one mode for each manifold where the stage has been placed, and leaves the forces in its points and its
 /// solver. Unless it `captures` them, a point that parts bears no load.
 pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {

@@ -150,9 +150,9 @@ impl Record {
         }
     }
 
-    /// Whether some margin has already run out at the first stage.
-    pub(super) fn starts_outside(&self) -> bool {
-        self.stages[0].margins.iter().any(|margin| margin.value < -1.0)
+    /// Whether some margin has overrun by more than this at the first stage.
+    pub(super) fn starts_outside(&self, overrun: f64) -> bool {
+        self.stages[0].margins.iter().any(|margin| margin.value < -overrun)
     }
 
     /// Whether the first stage must be found again for a substep of this length, since some friction slides.

@@ -190,16 +190,18 @@ impl<'a> Supporter<'a> {
             suggestion: suggestions.fold(f32::INFINITY, f32::min).into(),
             work: region.budget.allowance(),
         };
-        loop {
-            self.describe(region, timeline, cluster, pairs.clone());
+        self.describe(region, timeline, cluster, pairs.clone());
+        let stands = self.stands_as_built(region, &request);
+        while !stands {
             self.integrator.find_modes(&mut self.island, &request)?;
             let Some(joint) = self.integrator.broken_joint(&mut self.island, &request) else { break };
             region.break_joint(self.joints[joint]);
             timeline.catch_up(region);
+            self.describe(region, timeline, cluster, pairs.clone());
         }
         region.journal.tally.approximate |=
             self.island.world.is_some() || self.island.points.iter().any(|point| point.load() > 0.0);
-        if self.comes_to_rest(region, &request) {
+        if stands || self.comes_to_rest(region, &request) {
             self.keep_points(region);
             self.members.iter().for_each(|&member| put_to_sleep(region, timeline, member));
             return Ok(());
@@ -344,14 +346,27 @@ impl<'a> Supporter<'a> {
         }
     }
 
+    /// Most islands that are built at rest stay so. Their search for modes would have no warm start, and is spared.
+    fn stands_as_built(&mut self, region: &Region, request: &Request) -> bool {
+        self.island.joints.is_empty()
+            && self.island.points.iter().all(|point| point.load() == 0.0)
+            && self.island.members.iter().all(|it| [it.state.velocity, it.state.angular_momentum] == [Vec3::zeros(); 2])
+            && self.is_at_rest(region, |_| 0.0)
+            && self.integrator.try_standing(&mut self.island, request)
+            && self.is_balanced(region)
+    }
+
+    fn is_balanced(&self, region: &Region) -> bool {
+        self.is_at_rest(region, |member| self.integrator.acceleration(&self.island, member))
+    }
+
     /// The forces that chose the modes may show that, or else the more exact ones that share the load.
     fn comes_to_rest(&mut self, region: &Region, request: &Request) -> bool {
         if !self.is_at_rest(region, |_| 0.0) {
             return false;
         }
-        let is_balanced = |it: &Self| it.is_at_rest(region, |member| it.integrator.acceleration(&it.island, member));
-        let was_balanced = is_balanced(self);
-        (self.integrator.share_load(&mut self.island, request) && is_balanced(self)) || was_balanced
+        let was_balanced = self.is_balanced(region);
+        (self.integrator.share_load(&mut self.island, request) && self.is_balanced(region)) || was_balanced
     }
 
     fn is_at_rest(&self, region: &Region, acceleration: impl Fn(usize) -> f64) -> bool {
