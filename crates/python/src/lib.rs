@@ -9,6 +9,7 @@ mod body;
 mod convert;
 mod error;
 mod joint;
+mod load;
 mod query;
 mod replay;
 mod results;
@@ -27,13 +28,15 @@ mod module {
     #[pymodule_export]
     use crate::joint::Joint;
     #[pymodule_export]
+    use crate::load::{read, restore};
+    #[pymodule_export]
     use crate::replay::Recording;
     #[pymodule_export]
     use crate::sweep::Sweep;
     #[pymodule_export]
     use crate::threads::set_threads;
     #[pymodule_export]
-    use crate::world::{World, read, restore};
+    use crate::world::World;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

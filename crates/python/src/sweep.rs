@@ -9,8 +9,8 @@ use pyo3::types::{PyBytes, PyDict, PyString};
 
 use crate::convert::call;
 use crate::error::Result;
+use crate::load::{Source, warn_of};
 use crate::threads;
-use crate::world::{Source, warn_of};
 
 #[pyclass(module = "carom._carom", frozen)]
 pub(crate) struct Sweep(sweep::Sweep);

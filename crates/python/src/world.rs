@@ -1,24 +1,20 @@
 //! The class `World`. Its longer jobs are in the modules beside this one.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use carom::view::Recorder;
-use carom::{BodyId, BodyRef, InputError, Report, Scene, SceneError, Template, Vec3, Warning};
+use carom::{BodyId, BodyRef, InputError, Report, Scene, Vec3};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyIterator, PyList};
 
 use crate::advance::{Run, with_partial};
 use crate::body::{Body, identify, identify_all};
 use crate::convert::{Object, array, array3, call, from_wxyz, numbers, rows, through_json, vector, wxyz};
-use crate::error::{Error, Result, warn};
+use crate::error::{Error, Result};
 use crate::joint::Joint;
 use crate::query::{self, Targets};
 use crate::{replay, results, threads, trajectory};
-
-/// More would bury the first ones.
-const MOST_WARNINGS: usize = 10;
 
 /// Rigid bodies, and the ledger of their energy. `carom.load` makes one.
 ///
@@ -34,56 +30,8 @@ pub(crate) struct World {
     pub(crate) has_warned: bool,
 }
 
-/// A scene or a saved state.
-#[derive(FromPyObject)]
-pub(crate) enum Source {
-    Json(String),
-    File(PathBuf),
-}
-
-impl Source {
-    pub(crate) fn template(&self) -> std::result::Result<Template, SceneError> {
-        match self {
-            Self::Json(text) => Template::from_json(text),
-            Self::File(path) => Template::load(path),
-        }
-    }
-}
-
-/// Loads a scene with `values`, which are keys and JSON, in place of its own.
-#[pyfunction]
-pub(crate) fn read(py: Python, source: Source, values: Vec<(String, String)>) -> Result<World> {
-    let (scene, mut warnings) = threads::alone(py, || {
-        let scene = match &source {
-            Source::Json(text) if values.is_empty() => Scene::from_json(text),
-            Source::File(path) if values.is_empty() => Scene::load(path),
-            _ => source.template()?.with(values.iter().map(|(key, value)| (key.as_str(), value.as_str()))),
-        };
-        scene.map(|scene| (scene.warnings(), scene)).map(|(warnings, scene)| (scene, warnings))
-    })?;
-    if values.iter().any(|(key, _)| key == "seed") && !scene.is_random() {
-        warnings.insert(0, Warning::IdleSeed);
-    }
-    warn_of(py, &warnings)?;
-    Ok(World::new(scene))
-}
-
-/// Unpickles a world.
-#[pyfunction]
-pub(crate) fn restore(py: Python, state: &str) -> Result<World> {
-    Ok(World::new(threads::alone(py, || Scene::from_json(state))?))
-}
-
-pub(crate) fn warn_of(py: Python, warnings: &[Warning]) -> Result {
-    warnings.iter().take(MOST_WARNINGS).try_for_each(|warning| warn(py, warning))?;
-    match warnings.len().saturating_sub(MOST_WARNINGS) {
-        0 => Ok(()),
-        more => warn(py, format!("and {more} more warnings")),
-    }
-}
-
 impl World {
-    fn new(scene: Scene) -> Self {
+    pub(crate) fn new(scene: Scene) -> Self {
         Self { scene, step_time: None, has_warned: false }
     }
 
