@@ -82,10 +82,12 @@ pub(crate) const SHAKE_PHASE: f64 = 1.5;
 /// And a body with a joint turns by at most this many radians times the same. Higher, and the tip of a whip loses energy;
 /// lower, and a fast wheel takes more substeps.
 pub(crate) const JOINT_TURN: f64 = 10.0;
-/// And a spring swings by at most this many radians times the same, or drag acts for as many e-foldings.
-/// Higher, and it swings too fast; lower, and a pile
-/// with a stiff spring in it takes more substeps.
+/// And a spring swings by at most this many radians times the same, or drag acts for as many e-foldings. Higher, and it
+/// swings too fast; lower, and a pile with a stiff spring in it takes more substeps.
 pub(crate) const SPRING_PHASE: f64 = 3.0;
+/// A substep is shortened if its own kick would turn a body with a joint by this many times what is allowed. Higher, and
+/// a struck chain opens; lower, and many kicks are solved twice.
+pub(crate) const OVERTURN: f64 = 1.5;
 /// The share of an overlap that a kick takes back in a lively region, and the most that it may add to the speeds. Higher,
 /// and bodies spring apart; lower, and overlaps are left for position correction, which adds energy.
 pub(crate) const RISE: f64 = 0.3;

@@ -168,6 +168,13 @@ impl Constraints {
         &mut self.rows[self.blocks[block].rows()]
     }
 
+    /// The velocity of a block's row after these changes to the bodies, less the velocity that it should have.
+    #[inline(always)]
+    pub(crate) fn velocity(&self, block: &Block, row: usize, changes: &[Scaled]) -> f64 {
+        let (sides, offset) = (&self.jacobians[block.jacobian(row)], self.rows[block.first_row as usize + row].offset);
+        block.bodies().iter().zip(sides).fold(offset, |sum, (&body, side)| sum + dot(side, &changes[body as usize]))
+    }
+
     /// The greatest factor by which every impulse can grow within its bounds, or the fixed radius of its cone.
     pub(crate) fn headroom(&self) -> f64 {
         let mut least = f64::INFINITY;

@@ -265,9 +265,7 @@ impl View<'_> {
 
     #[inline(always)]
     fn velocity(&self, row: usize) -> f64 {
-        let sides = self.block.bodies().iter().zip(&self.part.jacobians[self.block.jacobian(row)]);
-        let offset = self.part.rows[self.block.first_row as usize + row].offset;
-        sides.fold(offset, |sum, (&body, jacobian)| sum + dot(jacobian, &self.changes[body as usize]))
+        self.part.velocity(self.block, row, self.changes)
     }
 
     #[inline]

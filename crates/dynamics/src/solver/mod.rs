@@ -17,7 +17,7 @@ use carom_geom::Vec3;
 use newton::Newton;
 use sweep::Progress;
 
-use crate::constraint::{Constraints, FIXED, Scaled, SolverBody, dot};
+use crate::constraint::{Constraints, FIXED, Scaled, SolverBody};
 use crate::tuning::{COMPLIANCE, DAMPING, NEWTON_STEPS, PATIENCE};
 
 /// When to stop solving.
@@ -107,11 +107,7 @@ impl Solver {
 
     /// The velocity that the impulses leave a row of the first part with, less the velocity that it should have.
     pub(crate) fn velocity(&self, block: usize, row: usize) -> f64 {
-        let part = &self.parts[0];
-        let block = &part.blocks[block];
-        let gained = block.bodies().iter().zip(&part.jacobians[block.jacobian(row)]);
-        part.rows[block.first_row as usize + row].offset
-            + gained.map(|(&body, jacobian)| dot(jacobian, &self.changes[body as usize])).sum::<f64>()
+        self.parts[0].velocity(&self.parts[0].blocks[block], row, &self.changes)
     }
 
     /// Improves the impulses from their warm starts.

@@ -9,7 +9,9 @@ use super::kick::Kick;
 use crate::advance::region::Region;
 use crate::rules::journal::Journal;
 use crate::rules::rest;
-use crate::tuning::{AIMED_TURN, COLD_START, JOINT_AIMS, OVERLAP, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS};
+use crate::tuning::{
+    AIMED_TURN, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
+};
 use crate::{StepError, limits, parallel};
 use carom_dynamics::Wrench;
 use carom_dynamics::constraint::{SolverBody, relative_motion};
@@ -56,7 +58,7 @@ pub(super) fn find(
         let residual = run_solver(region, bodies, solver, kick);
         joints.read(solver, kick);
         let longest = joints.time_to_turn(region, bodies, Some(solver));
-        if 1.5 * longest < kick.next {
+        if OVERTURN * longest < kick.next {
             return Err(TooLong(longest));
         } else if aims.next().is_none() || !joints.aim_again(region, bodies, solver, kick) {
             return Ok(residual);
@@ -158,17 +160,21 @@ fn run_solver(region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick
     let (accuracy, awake) = (&region.slice.store.accuracy, &bodies.all[..bodies.awake]);
     let size = awake.iter().map(|it| it.properties.thickness).fold(f64::INFINITY, f64::min);
     let (fall, sinking) = (bodies.pull * kick.horizon, accuracy.slop * size / kick.horizon);
-    let (&Kick { speed, is_quiet, .. }, rough) = (kick, OVERLAP / 2.0 * sinking);
-    let fine = (0.1 * STEPPING_REST * accuracy.roots[0] * fall).max(0.03 * speed).min(rough);
-    // The next slice's first kick mends what the last kick of this one leaves.
-    let sweeping = (solver.rows() * SWEEPS).max(SOLVE_WORK[usize::from(is_quiet)]);
-    let settling = if is_quiet { (solver.rows() * SETTLING_SWEEPS[0]).min(SETTLING_SWEEPS[1]) } else { 0 };
-    let sweeping = match (kick.next > 0.0, is_quiet && bodies.began_cold) {
-        (true, true) => COLD_START[usize::from(!solver.is_cold())] * sweeping,
-        (true, false) | (false, true) => sweeping.max(settling),
-        (false, false) => sweeping.max(settling) / 4,
-    };
-    solver.solve(bodies.goal(fine, sweeping)).residual
+    let fine = (0.1 * STEPPING_REST * accuracy.roots[0] * fall).max(0.03 * kick.speed).min(OVERLAP / 2.0 * sinking);
+    solver.solve(bodies.goal(fine, sweeping_work(solver, kick, bodies.began_cold))).residual
+}
+
+/// The work that a kick may spend on sweeps.
+fn sweeping_work(solver: &Solver, kick: &Kick, began_cold: bool) -> usize {
+    let rows = solver.rows();
+    let usual = (rows * SWEEPS).max(SOLVE_WORK[usize::from(kick.is_quiet)]);
+    let settling = if kick.is_quiet { (rows * SETTLING_SWEEPS[0]).min(SETTLING_SWEEPS[1]) } else { 0 };
+    match (kick.next > 0.0, kick.is_quiet && began_cold) {
+        (true, true) => COLD_START[usize::from(!solver.is_cold())] * usual,
+        (true, false) | (false, true) => usual.max(settling),
+        // The next slice's first kick mends what the last kick of this one leaves.
+        (false, false) => usual.max(settling) / 4,
+    }
 }
 
 /// What a multiple s of a kick does: it adds `linear`·s + `quadratic`·s² to the kinetic energy.
