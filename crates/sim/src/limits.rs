@@ -15,6 +15,8 @@ pub(crate) const SPEED: f64 = 1e9;
 pub(crate) const TURN_PER_STEP: f64 = 1e6;
 /// Crossings of a periodic box in one step. Each takes a slice.
 pub(crate) const LAPS_PER_STEP: f64 = 1e4;
+/// How far from a periodic box a body may be put, in periods. Images are counted in 32 bits.
+pub(crate) const PERIODS_AWAY: u32 = 100_000_000;
 /// Newtons, newton-seconds and their moments.
 pub(crate) const LOAD: f64 = 1e45;
 pub(crate) const DT: RangeInclusive<f64> = 1e-12..=1e6;

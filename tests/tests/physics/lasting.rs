@@ -72,6 +72,21 @@ fn a_table_stands_evenly_on_its_four_legs() {
 }
 
 #[test]
+fn a_block_built_at_rest_stands_only_if_it_can() {
+    for excess in [-1e-4, 1e-4] {
+        let (slope, friction) = (0.4f64, 0.4f64.tan() * (1.0 - excess));
+        let tilt = turn(Vec3::y(), slope);
+        let slab = block([1.0, 1.0, 0.1], tilt * v(0.0, 0.0, 0.05)).orientation(tilt);
+        let run = on_earth(0.0, friction).with([floor().orientation(tilt), slab]).after(1.0);
+        close(run.body(1).velocity().norm(), G * slope.sin() * excess.max(0.0), 1e-7);
+
+        let table = fixed(Shape::cuboid([2.0, 2.0, 2.0]), v(-1.0, 0.0, -1.0));
+        let run = on_earth(0.0, 0.5).with([table, block([1.0, 1.0, 0.1], v(excess, 0.0, 0.05))]).after(0.1);
+        assert_eq!(run.world.is_at_rest(), excess < 0.0);
+    }
+}
+
+#[test]
 fn a_block_does_not_creep_on_a_turntable() {
     let table = Body::new(Shape::cylinder(0.2, 0.02)).position([0.0, 0.0, -0.01]).motion(Motion::Kinematic);
     let rider = block([0.02, 0.02, 0.01], v(0.06, 0.0, 0.005)).velocity([0.0, 0.42, 0.0]);

@@ -120,6 +120,9 @@ fn what_does_not_suit_the_box_is_refused() {
     let refusal = |body: Body| boxed(1).build().unwrap().add(body).unwrap_err().to_string();
     assert!(refusal(Body::new(Shape::sphere(1.0))).contains("could touch itself"));
     assert!(refusal(Body::new(Shape::plane([1.0, 0.0, 1.0]))).contains("cuts across the periodic axis x"));
+    assert!(
+        refusal(Body::new(Shape::sphere(0.1)).position([-1e12, 0.0, 0.0])).contains("periods from the box along x")
+    );
 }
 
 #[test]

@@ -38,6 +38,16 @@ fn a_drop_starts_above_everything() {
 }
 
 #[test]
+fn a_drop_passes_through_a_sensor() {
+    let gate = Sandbox::with(&json!({ "bodies": [
+        { "name": "floor", "shape": { "type": "plane" } },
+        { "name": "gate", "shape": { "type": "box", "size": [2, 2, 2] }, "position": [0, 0, 3], "sensor": true },
+        { "name": "ball", "shape": { "type": "sphere", "radius": 0.5 }, "position": [0, 0, 7] },
+    ] }));
+    assert_eq!(gate.carom("drop scene.json --body ball --json").json()["hit"]["body"], "floor");
+}
+
+#[test]
 fn contacts_give_each_pair_once() {
     let listed = yard().carom("contacts scene.json --json").json();
     let [pair] = &listed["contacts"].as_array().unwrap()[..] else { panic!("{listed}") };

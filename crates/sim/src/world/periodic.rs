@@ -5,7 +5,7 @@ use carom_geom::{Mat3, Pieces, Vec3};
 
 use crate::bodies::{Mode, Properties};
 use crate::periodic::Image;
-use crate::{InputError, World, parallel};
+use crate::{InputError, World, limits, parallel};
 
 /// A static or kinematic body may be this many periods long. It meets a body once for each.
 const LONGEST: f64 = 3.0;
@@ -37,6 +37,10 @@ impl World {
         for (axis, period) in self.store.space.periods().iter().enumerate().filter(|it| *it.1 > 0.0) {
             let name = ["x", "y", "z"][axis];
             let problem = match properties.shape.bounds(&frame) {
+                Some(_) if self.store.space.image_at(state.centre)[axis].unsigned_abs() > limits::PERIODS_AWAY => {
+                    let problem = format_args!("is over {} periods from the box along {name}", limits::PERIODS_AWAY);
+                    return Err(InputError::at("position", problem));
+                }
                 Some(_) if properties.is_dynamic() && 2.0 * properties.radius >= *period => {
                     format!(
                         "is {} m across, so it could touch itself in a periodic box of {period} m along {name}",
