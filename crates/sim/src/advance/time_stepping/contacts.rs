@@ -29,8 +29,8 @@ pub(super) struct Candidate<'a> {
     pub points: Cow<'a, [ContactPoint]>,
     /// At most the gap now.
     pub clearance: f64,
-    /// A direction that is likely to show two convex bodies to be clear, at far less cost than their best, or zero.
-    parting: Vec3,
+    /// A direction that may show the pair to be clear, if the search for its best one is costly.
+    parting: Option<Vec3>,
     /// Its points are all that there are within this gap.
     pub range: f64,
     /// That of every point, once it is known, unless a body's parts have their own materials.
@@ -161,7 +161,7 @@ impl<'a> Contacts<'a> {
                 let is_plain = a.properties.is_round || b.properties.is_round || slots.contains(&FIXED);
                 let offset = space::offset(a.motion.centre, b.motion.centre);
                 let candidate = Candidate {
-                    parting: if is_plain { Vec3::zeros() } else { offset.try_normalize(0.0).unwrap_or_default() },
+                    parting: if is_plain { None } else { offset.try_normalize(0.0) },
                     link: index,
                     bodies: places,
                     seen,
@@ -251,17 +251,14 @@ impl<'a> Search<'a> {
         if let [it] = run
             && let [Body { piece: Some(a), .. }, Body { piece: Some(b), .. }] = it.of(&bodies.all)
         {
-            if it.points.is_empty() && it.parting != Vec3::zeros() {
-                it.clearance = gap_along(a, b, it.parting);
+            if let Some(parting) = it.parting.filter(|_| it.points.is_empty()) {
+                it.clearance = gap_along(a, b, parting);
                 if it.clearance > it.range {
                     return;
                 }
             }
             let axis = separation(a, b);
-            it.clearance = axis.gap;
-            if it.parting != Vec3::zeros() {
-                it.parting = axis.normal;
-            }
+            (it.clearance, it.parting) = (axis.gap, it.parting.and(Some(axis.normal)));
             fill_manifold(a, b, &axis, it.range, &mut self.contacts);
             self.points.clear();
             let carried = carried([a, b], it.of(&bodies.all).map(|body| body.properties), &axis);
