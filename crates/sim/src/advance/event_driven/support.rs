@@ -192,9 +192,7 @@ impl<'a> Supporter<'a> {
         };
         self.describe(region, timeline, cluster, pairs.clone());
         let stands = self.stands_as_built(region, &request);
-        while !stands {
-            self.integrator.find_modes(&mut self.island, &request)?;
-            let Some(joint) = self.integrator.broken_joint(&mut self.island, &request) else { break };
+        while !stands && let Some(joint) = self.find_modes(&request)? {
             region.break_joint(self.joints[joint]);
             timeline.catch_up(region);
             self.describe(region, timeline, cluster, pairs.clone());
@@ -227,6 +225,12 @@ impl<'a> Supporter<'a> {
         });
         self.members.iter().for_each(|&member| timeline.tracks[member as usize].body.trajectory.cut(end));
         Ok(())
+    }
+
+    /// Returns a joint that the forces break, if there is one.
+    fn find_modes(&mut self, request: &Request) -> Result<Option<usize>, Unsolved> {
+        self.integrator.find_modes(&mut self.island, request)?;
+        Ok(self.integrator.broken_joint(&mut self.island, request))
     }
 
     /// Puts the island to the integrator.
