@@ -1,10 +1,11 @@
 //! What a contact says about the area that it is part of.
 
 use crate::contact::{Feature, Kind};
-use crate::piece::Form;
-use crate::tolerance::SAME_NORMAL;
+use crate::manifold::FEET;
+use crate::piece::{Cone, Cylinder, Form};
+use crate::tolerance::{LEVEL, SAME_NORMAL};
 use crate::vector::largest;
-use crate::{Contact, Piece, Vec3};
+use crate::{Contact, Frame, Piece, Vec3};
 
 impl Contact {
     /// The radius of the cap on whose rim it lies, if that cap faces along the normal.
@@ -35,6 +36,30 @@ impl Contact {
 }
 
 impl Piece<'_> {
+    /// The centre of the cap that faces along a unit direction, if it is a cylinder or a cone with such a cap.
+    #[inline]
+    pub fn level_cap(&self, direction: Vec3) -> Option<Vec3> {
+        let cone = match &self.form {
+            Form::Cylinder(cylinder) => cylinder.as_cone(),
+            Form::Cone(cone) => *cone,
+            _ => return None,
+        };
+        let end = usize::from(cone.axis().dot(&direction) > 0.0);
+        let is_level = cone.axis().cross(&direction).norm_squared() <= LEVEL * LEVEL;
+        (is_level && cone.radii[end] > 0.0).then(|| cone.frame.origin + cone.hub(end))
+    }
+
+    /// Turns a cylinder or a cone about its axis, by as little as puts a foot of each level cap in this direction from
+    /// its centre. That changes its contact points and nothing else.
+    pub fn set_foot_towards(&mut self, direction: Vec3) {
+        let (Form::Cylinder(Cylinder { frame, .. }) | Form::Cone(Cone { frame, .. })) = &mut self.form else { return };
+        let (spoke, axis) = (frame.spoke_towards(direction).0, frame.axis(2));
+        let feet = FEET.map(|(cos, sin)| spoke * cos + axis.cross(&spoke) * sin);
+        let nearest = |a: Vec3, b: Vec3| if (b - a).dot(&frame.axis(0)) > 0.0 { b } else { a };
+        let x = feet.into_iter().fold(spoke, nearest);
+        *frame = Frame::from_axes(frame.origin, [x, axis.cross(&x), axis]);
+    }
+
     /// Whether it has a flat face whose outward unit normal is this, to within `tolerance` along each axis.
     #[inline]
     pub fn has_face(&self, normal: Vec3, tolerance: f64) -> bool {
@@ -43,7 +68,7 @@ impl Piece<'_> {
 
     /// The outward normal of the flat face that is nearest to looking along a unit direction.
     #[inline]
-    pub(crate) fn nearest_face(&self, direction: Vec3) -> Option<Vec3> {
+    pub fn nearest_face(&self, direction: Vec3) -> Option<Vec3> {
         let facing = |axis: Vec3| Some(axis * 1f64.copysign(axis.dot(&direction)));
         match &self.form {
             Form::HalfSpace(half_space) => Some(half_space.normal),

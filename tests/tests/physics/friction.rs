@@ -129,3 +129,22 @@ fn a_can_that_lands_flat_and_tips_keeps_its_heading() {
         near(v(turning.x, velocity.y, turning.z), Vec3::zeros(), 4e-3 * turning.y);
     }
 }
+
+/// Friction's moment about the centre is μ N h / 2, and the rim's is at most N r. So this can tips only above μ = 1.
+#[test]
+fn a_sliding_can_tips_on_its_true_rim_however_it_is_turned() {
+    for angle in [0.0, 0.2, 0.52] {
+        let slide = |friction: f64| {
+            let can =
+                Body::new(Shape::cylinder(0.5, 1.0)).position([0.0, 0.0, 0.5]).orientation(turn(Vec3::z(), angle));
+            on_earth(0.0, friction).with([floor(), can.velocity([4.0, 0.0, 0.0])]).after(0.25)
+        };
+        let upright = slide(0.98);
+        near(upright.body(1).velocity(), v(4.0 - 0.98 * G * 0.25, 0.0, 0.0), 1e-6);
+        near(upright.body(1).angular_velocity(), Vec3::zeros(), 1e-6);
+        let tipped = slide(1.05);
+        let (velocity, turning) = (tipped.body(1).velocity(), tipped.body(1).angular_velocity());
+        assert!(turning.y > 0.1, "{turning}");
+        near(v(turning.x, velocity.y, turning.z), Vec3::zeros(), 1e-6);
+    }
+}

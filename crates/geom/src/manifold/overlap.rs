@@ -21,8 +21,11 @@ pub(super) fn overlap(a: &Patch, b: &Patch, found: &mut Collector) {
         true => found.add(a, on_visitor, b, on_window),
         false => found.add(a, on_window, b, on_visitor),
     };
-    if corners_within(visitor, window, slack, |corner, spot| add(spot, corner))
-        || corners_within(window, visitor, slack, &mut add)
+    // Of two contacts at one place the first is kept, and a foot must not give way to a corner of the floor under it.
+    let stands = window.outline == Outline::Disc && visitor.outline == Outline::Polygon && visitor.is_square();
+    if (stands && corners_within(window, visitor, slack, &mut add))
+        || corners_within(visitor, window, slack, |corner, spot| add(spot, corner))
+        || (!stands && corners_within(window, visitor, slack, &mut add))
     {
         return;
     }

@@ -4,6 +4,7 @@
 
 mod clearance;
 mod couples;
+mod discs;
 mod facets;
 mod feature;
 mod points;
@@ -12,6 +13,7 @@ mod time_of_impact;
 mod trail;
 
 pub(crate) use couples::{Near, couples_ahead, find_near};
+pub(crate) use discs::set_feet;
 pub(crate) use feature::time_on_feature;
 pub(crate) use points::{Found, PointFinder, carried, carry_forces, point_of};
 pub(crate) use seams::{SupportNormals, smooth_seams};

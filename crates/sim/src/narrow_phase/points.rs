@@ -159,11 +159,16 @@ impl PointFinder {
                     (a.position - b.position).amax() <= tolerance.slop && (a.normal - b.normal).amax() <= SAME_NORMAL;
                 if is_twin && a.manifold != b.manifold && materials(a) == materials(b) {
                     self.areas.join(a.manifold, b.manifold);
-                    // One twin stands for both: a corner before a crossing of edges, and then one with its own normal.
-                    let rank = |index: usize| (found[index].contact.is_crossing(), found[index].is_smoothed, index);
-                    let spare = if rank(index) < rank(other) { other } else { index };
+                    // One twin stands for both: a corner before a crossing of edges, a disc's foot before a corner of
+                    // the floor, and then one with its own normal.
+                    let rank = |index: usize| {
+                        let it = &found[index];
+                        (it.contact.is_crossing(), it.point.rim == 0.0, it.is_smoothed, index)
+                    };
+                    let [kept, spare] = if rank(index) < rank(other) { [index, other] } else { [other, index] };
                     found[spare].point.is_idle = true;
-                    // A rim goes on across a seam.
+                    // A rim goes on across a seam, and has no corner there.
+                    found[kept].point.is_idle |= found[kept].point.rim > 0.0 && found[kept].contact.is_crossing();
                     (found[index].point.is_crossing, found[other].point.is_crossing) = (false, false);
                 }
             }

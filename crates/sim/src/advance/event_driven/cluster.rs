@@ -11,7 +11,7 @@ use super::timeline::{Timeline, Track};
 use crate::advance::Stop;
 use crate::advance::region::{NONE, Region, Status};
 use crate::joints::next_joined;
-use crate::narrow_phase::{Found, Near, PointFinder, carry_forces, find_near, smooth_seams};
+use crate::narrow_phase::{Found, Near, PointFinder, carry_forces, find_near, set_feet, smooth_seams};
 use crate::rules::rest;
 use crate::space;
 use crate::tuning::{CHATTER, REVIEWS_AT_ONE_INSTANT, SETTLING};
@@ -185,12 +185,17 @@ impl<'a> Cluster<'a> {
             let encounter = meeting.encounter();
             let hover = hover(region, timeline, pair.link);
             near[pair.points.clone()].iter_mut().for_each(|near| near.margin = near.margin.min(hover));
+            let dynamic = || region.members_of(pair.link).into_iter().filter(|it| it.status != Status::Fixed);
+            let creep_speed = || {
+                let speed = dynamic().map(|it| it.properties.top_speed(&it.state)).sum();
+                rest::creep_speed(&store.accuracy, speed, store.gravity.norm(), link.tolerance.size)
+            };
+            let pull = dynamic().map(|it| it.acceleration).sum();
+            set_feet(&mut near[pair.points.clone()], &encounter, pull, creep_speed);
             finder.find(&near[pair.points.clone()], encounter.properties, &link.tolerance, found);
             carry_forces(&link.points, &mut found[first..], link.tolerance.size, |it| &mut it.point);
-            let dynamic = region.members_of(pair.link).into_iter().filter(|it| it.status != Status::Fixed);
             if *has_lasting {
-                let speed = dynamic.map(|it| it.properties.top_speed(&it.state)).sum();
-                pair.creep_speed = rest::creep_speed(&store.accuracy, speed, store.gravity.norm(), link.tolerance.size);
+                pair.creep_speed = creep_speed();
             }
 
             let together = link.tolerance.together();
