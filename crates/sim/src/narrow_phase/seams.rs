@@ -15,14 +15,55 @@ pub(super) const SAME_NORMAL: f64 = 1e-8;
 /// Gaps that differ by less than this many slops are equal.
 const TIE: f64 = 1e-8;
 
+/// Normals whose cosine is above this differ too little for one piece to stand out through the other's plane.
+const SLIGHT: f64 = 0.9;
+
+/// The normal of a contact, pointing at the body on this side.
+#[inline]
+fn inward(near: &Near, side: usize) -> Vec3 {
+    if side == 1 { near.axis.normal } else { -near.axis.normal }
+}
+
+/// The separation along another such normal, which the other piece carries.
+#[inline]
+fn along(near: &Near, side: usize, inward: Vec3) -> Separation {
+    let (normal, carrier) = if side == 1 { (inward, Carrier::A) } else { (-inward, Carrier::B) };
+    Separation { normal, gap: gap_along(&near.pieces[0], &near.pieces[1], normal), carrier }
+}
+
+/// Whether the other pieces of two contacts belong to one body, or both to the ground.
+#[inline]
+fn are_kin([(a, a_side), (b, b_side)]: [(&Near, usize); 2]) -> bool {
+    a.pair == b.pair || !(a.is_dynamic[1 - a_side] || b.is_dynamic[1 - b_side])
+}
+
+/// Gives pieces whose faces lie in one plane under the body that plane's normal.
+///
+/// A corner that lies on the seam between them may be nearest to both along its own faces, so that no contact has
+/// that normal. And a rim's lowest point is elsewhere for each piece if their normals differ even by rounding.
+fn join_flush_faces(near: &mut [Near], contacts: &[(usize, usize)], slop: f64) {
+    for &(index, side) in contacts {
+        let (this, own) = (&near[index], inward(&near[index], side));
+        let is_kin = |&&(other, its): &&(usize, usize)| other != index && are_kin([(this, side), (&near[other], its)]);
+        let mut kin = contacts.iter().filter(is_kin).peekable();
+        let Some(face) = kin.peek().and_then(|_| this.pieces[1 - side].nearest_face(own)) else { continue };
+        let is_steep = face.dot(&own) <= SLIGHT;
+        let is_rounding = face != own && (face - own).amax() <= SAME_NORMAL && this.pieces[side].is_curved();
+        let Some(axis) = (is_steep || is_rounding).then(|| along(this, side, face)) else { continue };
+        let is_flush = |&(other, its): &(usize, usize)| {
+            near[other].pieces[1 - its].has_face(face, SAME_NORMAL)
+                && (along(&near[other], its, face).gap - axis.gap).abs() <= slop
+        };
+        if axis.gap >= this.axis.gap.min(0.0) - slop && kin.any(is_flush) {
+            (near[index].axis, near[index].is_smoothed) = (axis, this.is_smoothed || is_steep);
+        }
+    }
+}
+
 /// Gives each seam among one body's contacts the normal of the surface that it is part of. `contacts` lists the body's
 /// entries in `near`, each with the side that the body is on.
 pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], slop: f64) {
-    let inward = |near: &Near, side: usize| if side == 1 { near.axis.normal } else { -near.axis.normal };
-    let along = |near: &Near, side: usize, inward: Vec3| {
-        let (normal, carrier) = if side == 1 { (inward, Carrier::A) } else { (-inward, Carrier::B) };
-        Separation { normal, gap: gap_along(&near.pieces[0], &near.pieces[1], normal), carrier }
-    };
+    join_flush_faces(near, contacts, slop);
     // A seam is never closer than its surface. Among equals, a face of the ground is likelier to be that surface.
     let distance = |&(index, side): &(usize, usize)| match (near[index].axis.carrier, side) {
         (Carrier::A, 1) | (Carrier::B, 0) => near[index].axis.gap,
@@ -46,7 +87,7 @@ pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], s
             // suits both pieces better.
             let back = along(support, other_side, own).gap;
             let lead = (support.axis.gap - back) - (this.axis.gap - axis.gap);
-            let is_slight = normal.dot(&own) > 0.9
+            let is_slight = normal.dot(&own) > SLIGHT
                 && match (
                     support.pieces[1 - other_side].has_face(normal, SAME_NORMAL),
                     this.pieces[1 - side].has_face(own, SAME_NORMAL),
@@ -57,9 +98,7 @@ pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], s
                 };
             (is_slight || back < this.axis.gap.min(support.axis.gap) - slop).then_some(axis)
         };
-        let is_kin = |&(other, other_side): &(usize, usize)| {
-            near[other].pair == this.pair || !(this.is_dynamic[1 - side] || near[other].is_dynamic[1 - other_side])
-        };
+        let is_kin = |&(other, other_side): &(usize, usize)| are_kin([(this, side), (&near[other], other_side)]);
         let Some((mut axis, is_settled)) =
             contacts.iter().enumerate().find_map(|it| Some((surface_of(this, it)?, is_kin(it.1))))
         else {
