@@ -217,10 +217,11 @@ fn arrival<M: Moving>(
         let earlier = [0.0, 0.5, 0.25, 0.1, 0.03].map(|share| search.span[0] + (first - search.span[0]) * share);
         let earlier = [previous].into_iter().chain(earlier).filter(|&when| when < first).map(gap);
         let (clear, inside) = (search.touch.max(search.drift / 16.0 * f64::from(search.lasting)), gap(first));
+        // A point that was passing as a seam may have sunk far too, and is given the same leeway as a lasting one.
+        let sunk = if search.lasting { floor } else { floor - search.drift };
         let root = match earlier.clone().find(|it| it.1 > clear) {
             Some(outside) => Some((outside, 0.0, search.touch / 4.0)),
-            None if search.lasting => earlier.clone().find(|it| it.1 > floor).map(|it| (it, floor, search.drift / 4.0)),
-            None => None,
+            None => earlier.clone().find(|it| it.1 > sunk).map(|it| (it, sunk, search.drift / 4.0)),
         };
         if let Some((outside, level, tolerance)) = root.filter(|root| inside.1 < root.1 - search.touch) {
             let above = |(when, gap): (f64, f64)| (when, gap - level);
