@@ -10,6 +10,7 @@
 mod front;
 mod lone;
 mod rim;
+mod shock;
 mod wave;
 
 use std::ops::Range;

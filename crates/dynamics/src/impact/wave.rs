@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 use super::{Collision, Participant, rebounds, rim};
 use crate::audit::{Breach, Law};
 use crate::constraint::{
-    BlockBuilder, Constraints, ContactPoint, FIXED, Footprint, Limit, PUSH_ONLY, SolverBody, relative_motion,
+    BlockBuilder, Constraints, ContactPoint, FIXED, Footprint, Limit, PUSH_ONLY, Patch, SolverBody, corners_of,
+    relative_motion,
 };
 use crate::joint::Loads;
 use crate::solver::{Goal, Solver};
@@ -81,6 +82,13 @@ fn add_block<'p>(
     friction(&mut block);
 }
 
+/// A participant at rest.
+#[inline]
+pub(super) fn solver_body(index: u32, Participant { state, inertia, .. }: &Participant) -> SolverBody {
+    let axes = if inertia.is_isotropic() { Mat3::identity() } else { state.orientation.to_rotation_matrix().into() };
+    SolverBody::dynamic(index, inertia, state.centre, &axes)
+}
+
 fn take_motion(body: &mut SolverBody, from: &Participant) {
     (body.velocity, body.angular_velocity) = (from.state.velocity, body.turning(from.state.angular_momentum));
 }
@@ -90,10 +98,8 @@ impl Wave {
     pub(super) fn load_bodies(&mut self, collision: &Collision) -> f64 {
         self.members.clear();
         self.bodies.clear();
-        for it @ Participant { state, inertia, .. } in &collision.bodies {
-            let axes =
-                if inertia.is_isotropic() { Mat3::identity() } else { state.orientation.to_rotation_matrix().into() };
-            let mut body = SolverBody::dynamic(FIXED, inertia, state.centre, &axes);
+        for it in &collision.bodies {
+            let mut body = solver_body(FIXED, it);
             take_motion(&mut body, it);
             self.bodies.push(body);
         }
@@ -168,6 +174,7 @@ impl Wave {
         let plastic = if response > 0.0 && closing > 0.0 { closing / response } else { 0.0 };
         let factor = (1.0 + restitution) * plastic;
         self.share_out(factor);
+        self.spread_loads(collision, goal.tolerance.max(effort.residual));
         let loss = (1.0 - restitution * restitution) * plastic * closing / 2.0;
         self.commit(collision, Stage::Rebound(loss), Some(factor))
     }
@@ -180,6 +187,29 @@ impl Wave {
     fn share_out(&mut self, factor: f64) {
         for (block, (_, points)) in self.manifolds.iter().enumerate().filter(|it| !it.1.1.is_empty()) {
             self.solver.parts[0].share_out(block, &mut self.impulses[points.clone()], factor);
+        }
+    }
+
+    /// A face that lands on some points while others support it has many ways to share its impulse, and friction may
+    /// then take back the supports' part. So the impulse is spread over the corners that the solve has stopped, in a
+    /// way that depends on its centre alone. `error` is that of the solve.
+    fn spread_loads(&mut self, collision: &Collision, error: f64) {
+        for (block, (index, range)) in self.manifolds.iter().enumerate().filter(|it| it.1.1.len() > 2) {
+            let (parts, points) = (&self.points[range.clone()], &mut self.impulses[range.clone()]);
+            let load: f64 = points.iter().map(ContactPoint::load).sum();
+            if load <= 0.0 || parts.iter().all(|it| it.1 == parts[0].1) {
+                continue;
+            }
+            let origin = points[0].position;
+            let centre = origin + points.iter().map(|it| (it.position - origin) * it.load()).sum::<Vec3>() / load;
+            let is_stopped = |it: usize| points[it].load() > 0.0 || self.solver.velocity(block, it) <= 16.0 * error;
+            let corners = corners_of(points, is_stopped, collision.manifolds[*index as usize].0.resolution);
+            let shares = Patch::new(corners.iter().map(|&it| &points[it])).shares(centre);
+            points.iter_mut().for_each(|point| point.force = Wrench::default());
+            corners
+                .into_iter()
+                .zip(shares)
+                .for_each(|(it, share)| points[it].force.linear = points[it].normal * (load * share));
         }
     }
 

@@ -33,10 +33,7 @@ impl<'a> Collider<'a> {
             let Some(outcome) = self.resolve(region, timeline, cluster)? else { return Ok(work) };
             work += outcome.work;
             // A joint that this blow would break takes no part in it.
-            let (first, joints) = (self.collision.blows.len() - cluster.joints.stops.len(), &cluster.joints.linkage);
-            if let Some(index) =
-                joints.weakest(|index, link| link.joint.strength.shock(&self.collision.blows[first + index].impulse))
-            {
+            if let Some(index) = self.collision.broken_joint() {
                 region.break_joint(cluster.joints.sources[index]);
                 timeline.catch_up(region);
                 cluster.find_contacts(region, timeline);
