@@ -3,8 +3,13 @@
 
 use carom_geom::Vec3;
 
-use super::Near;
+use super::seams::SAME_NORMAL;
+use super::{Found, Near};
+use crate::bodies::Properties;
 use crate::space::Encounter;
+use crate::tolerance::Tolerance;
+
+const FEET: usize = 6;
 
 /// Sets the feet of each disc that lies flat in one of a pair's couples. The way to tip is the way that it already
 /// turns, or else that it slips, or else that the acceleration `pull` draws it. A speed below `still` is none.
@@ -24,6 +29,39 @@ pub(crate) fn set_feet(near: &mut [Near], encounter: &Encounter, pull: Vec3, sti
             if let Some(way) = motion.or_else(|| along(pull).try_normalize(1e-6 * pull.norm())) {
                 pieces[side].set_foot_towards(way);
             }
+        }
+    }
+}
+
+#[inline]
+fn is_foot(it: &Found) -> bool {
+    it.point.rim > 0.0 && !it.point.is_idle && !it.contact.is_crossing()
+}
+
+/// Leaves a disc on several pieces with the points that it would have on a plane. The points must be sorted by manifold.
+pub(super) fn keep_to_feet(found: &mut [Found], properties: [&Properties; 2], tolerance: &Tolerance) {
+    let mut start = 0;
+    while let Some(first) = found.get(start).map(|it| it.point.manifold) {
+        let run = start..start + found[start..].iter().take_while(|it| it.point.manifold == first).count();
+        start = run.end;
+        let feet = || found[run.clone()].iter().filter(|it| is_foot(it)).map(|it| &it.point);
+        let Some(&foot) = feet().min_by(|a, b| a.gap.total_cmp(&b.gap)) else { continue };
+        let is_disc = |&side: &usize| {
+            properties[side].is_curved(foot.pieces[side]) && feet().all(|it| it.pieces[side] == foot.pieces[side])
+        };
+        let Some(side) = (0..2).find(is_disc) else { continue };
+        let is_whole = feet().count() >= FEET && !found[run.clone()].iter().any(|it| it.point.is_crossing);
+        for (index, it) in found.iter_mut().enumerate() {
+            let is_under = it.point.pieces[side] == foot.pieces[side]
+                && (it.point.normal - foot.normal).amax() <= SAME_NORMAL
+                && !(is_foot(it) && run.contains(&index));
+            // A whole disc needs nothing else that is no higher. Of a tilted one, a seam crosses above the lowest foot.
+            let is_seam = it.point.rim > 0.0 && it.contact.is_crossing() && !it.point.is_crossing;
+            let is_spare = match is_whole {
+                true => it.point.gap >= foot.gap - tolerance.drift(),
+                false => is_seam && it.point.gap > foot.gap + tolerance.touch,
+            };
+            it.point.is_idle |= is_under && is_spare;
         }
     }
 }

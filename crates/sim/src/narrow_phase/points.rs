@@ -4,6 +4,7 @@ use carom_dynamics::constraint::{ContactPoint, corners_of};
 use carom_geom::{Carrier, Contact, Exposure, Manifold, Mat3, Piece, Pieces, Separation, Vec3, fill_manifold};
 
 use super::Near;
+use super::discs::keep_to_feet;
 use super::seams::SAME_NORMAL;
 use crate::bodies::Properties;
 use crate::partition::Partition;
@@ -165,15 +166,18 @@ impl PointFinder {
                         let it = &found[index];
                         (it.contact.is_crossing(), it.point.rim == 0.0, it.is_smoothed, index)
                     };
-                    let [kept, spare] = if rank(index) < rank(other) { [index, other] } else { [other, index] };
+                    let spare = if rank(index) < rank(other) { other } else { index };
                     found[spare].point.is_idle = true;
-                    // A rim goes on across a seam, and has no corner there.
-                    found[kept].point.is_idle |= found[kept].point.rim > 0.0 && found[kept].contact.is_crossing();
+                    // A rim goes on across a seam.
                     (found[index].point.is_crossing, found[other].point.is_crossing) = (false, false);
                 }
             }
         }
         found.iter_mut().for_each(|it| it.point.manifold = self.areas.root(it.point.manifold));
+        if found.iter().any(|it| it.point.rim > 0.0) {
+            found.sort_by_key(|it| it.point.manifold);
+            keep_to_feet(found, properties, tolerance);
+        }
         found.sort_by_key(|it| (it.point.manifold, it.point.is_idle));
         for run in found.chunk_by_mut(|a, b| a.point.manifold == b.point.manifold).filter(|run| run.len() > 2) {
             self.thin(run, tolerance);

@@ -44,7 +44,10 @@ fn are_kin([(a, a_side), (b, b_side)]: [(&Near, usize); 2]) -> bool {
 fn join_flush_faces(near: &mut [Near], contacts: &[(usize, usize)], slop: f64) {
     for &(index, side) in contacts {
         let (this, own) = (&near[index], inward(&near[index], side));
-        let is_kin = |&&(other, its): &&(usize, usize)| other != index && are_kin([(this, side), (&near[other], its)]);
+        let is_kin = |&&(other, its): &&(usize, usize)| {
+            let is_same_piece = (near[other].pair, near[other].ids[1 - its]) == (this.pair, this.ids[1 - side]);
+            !is_same_piece && are_kin([(this, side), (&near[other], its)])
+        };
         let mut kin = contacts.iter().filter(is_kin).peekable();
         let Some(face) = kin.peek().and_then(|_| this.pieces[1 - side].nearest_face(own)) else { continue };
         let is_steep = face.dot(&own) <= SLIGHT;
