@@ -94,7 +94,7 @@ fn take_motion(body: &mut SolverBody, from: &Participant) {
 }
 
 impl Wave {
-    /// Returns the greatest speed of any body's material at a point of contact.
+    /// Returns the greatest speed of any body's material at a point of contact, or a lever from a joint.
     pub(super) fn load_bodies(&mut self, collision: &Collision) -> f64 {
         self.members.clear();
         self.bodies.clear();
@@ -104,8 +104,12 @@ impl Wave {
             self.bodies.push(body);
         }
         let speed = |index: u32| {
-            let point = collision.manifold(index as usize).1.position;
-            let speed = |it: SolverBody| it.velocity.amax() + it.angular_velocity.amax() * (point - it.centre).amax();
+            let (manifold, first) = collision.manifold(index as usize);
+            // A joint resists turning even at a body's centre.
+            let lever = if collision.joint_of(index).is_some() { manifold.size } else { 0.0 };
+            let speed = |it: SolverBody| {
+                it.velocity.amax() + it.angular_velocity.amax() * (first.position - it.centre).amax().max(lever)
+            };
             sides(collision, &self.bodies, index).map(speed)
         };
         (0..collision.manifolds.len() as u32).flat_map(speed).fold(0.0, f64::max)
