@@ -29,6 +29,15 @@ pub(crate) const COMPLIANCE: f64 = 1e-8;
 /// ordinary poses; lower, and drift turns a four-bar onto its other branch.
 pub(crate) const LOOP_COMPLIANCE: f64 = 1e-3;
 
+/// A loop stands if the joints that give way have a centripetal acceleration below this share of their give. A joint that
+/// gives less than this share of the most does not count. Higher, and a slow four-bar is stiffened onto its other
+/// branch; lower, and a loop that has begun to creep goes on.
+pub(crate) const STANDING: f64 = 0.01;
+
+/// The factor by which a mechanism that creeps is stiffened, and how often at most. More of either, and rounding decides
+/// its forces; less of the first takes more solves, and less of the second leaves it creeping.
+pub(crate) const STIFFENING: (f64, u8) = (10.0, 5);
+
 /// The compliance with which a damped attempt of Newton's method starts, and the factor by which each whole step lowers
 /// it. Higher, and it takes more steps; lower, and its first steps throw the load from corner to corner.
 pub(crate) const DAMPING: [f64; 2] = [1e-3, 0.03];

@@ -72,7 +72,7 @@ pub(super) fn open(
     scales: &mut Scales,
     fastest: f64,
 ) -> bool {
-    let mut is_open = false;
+    let (mut is_open, speed) = (false, scales.speed);
     modes.clear();
     for (link, placed) in joints.links.iter().zip(&joints.placed) {
         let (mut mode, axis) = (JointMode::default(), &placed.coordinate);
@@ -88,7 +88,9 @@ pub(super) fn open(
         }
         modes.push(mode);
     }
-    is_open
+    // The efforts may have raised the speed that counts as stuck. A slip must be judged by the same one as its margin,
+    // or it would overrun its stop to and fro.
+    if scales.speed > speed { open(joints, bodies, modes, scales, fastest) } else { is_open }
 }
 
 /// Adds a block for each joint. The modes are `known`, or else the solve is to choose them.

@@ -16,6 +16,7 @@ mod modes;
 mod record;
 mod scales;
 mod scheme;
+mod stiffness;
 
 pub use accounts::Accounts;
 use carom_geom::Vec3;
@@ -89,13 +90,15 @@ struct Stage {
     solver: Solver,
     /// The least forces would break a bound, so redundant contacts keep the shares that chose the modes.
     keeps_shares: bool,
+    /// How often its rows have been made stiffer, since its joints gave way.
+    stiffenings: u8,
 }
 
 impl Stage {
     fn begin(&mut self, island: &Island, request: &Request) {
         self.kinematics.joints.links.clone_from(&island.joints);
         self.kinematics.place(island, request.span[0], |member| island.members[member].state);
-        self.scales = Scales::of(island, &self.kinematics, request);
+        (self.scales, self.stiffenings) = (Scales::of(island, &self.kinematics, request), 0);
     }
 }
 
@@ -213,6 +216,9 @@ impl Integrator {
             self.stage.modes.iter_mut().for_each(Mode::restore);
             joints::restore(&mut self.stage.kinematics.joints, &self.stage.joint_modes);
             self.stage.solver.restart(island.members.len());
+            self.evaluate(island, request, 0, length)?;
+        }
+        while stiffness::stiffen(&mut self.stage, island) {
             self.evaluate(island, request, 0, length)?;
         }
         Ok(())

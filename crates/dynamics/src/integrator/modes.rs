@@ -138,7 +138,7 @@ pub(super) fn assume_standing(island: &Island, stage: &mut Stage) {
 /// Fills in one mode for each manifold where the stage has been placed, and leaves the forces in its points and its
 /// solver. Unless it `captures` them, a point that parts bears no load.
 pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {
-    let Stage { kinematics, modes, joint_modes, is_solved, scales, solver, keeps_shares } = stage;
+    let Stage { kinematics, modes, joint_modes, is_solved, scales, solver, keeps_shares, .. } = stage;
     let fastest = if captures { f64::INFINITY } else { scales.stuck_speed() };
     *keeps_shares = false;
     modes.clear();
