@@ -53,7 +53,7 @@ pub use mesh::Mesh;
 pub use piece::Piece;
 pub use query::{Placed, ShapeHit};
 pub use ray::{Ray, RayHit};
-pub use separation::{Carrier, Separation, gap_along, separation};
+pub use separation::{Carrier, Separation, gap_along, separation, separation_from};
 pub use shape::{Pieces, Shape, ShapeError};
 pub use solid::{Exposure, SolidMesh};
 

@@ -34,7 +34,7 @@ pub(super) struct Graph {
     links: Vec<Link>,
     /// Where each vertex's links begin, and where the last one's end.
     first_link: Vec<u32>,
-    /// The farthest vertex towards the centre of each cell of a cube map.
+    /// If the vertices are many, the farthest towards the centre of each cell of a cube map.
     starts: Vec<u32>,
     cells: usize,
     /// If the vertices are few, their coordinates in fours. The first vertex fills up the last four.
@@ -56,7 +56,7 @@ impl Graph {
         let four = |points: &[Vec3]| from_fn(|axis| from_fn(|it| points.get(it).unwrap_or(&surface.points[0])[axis]));
         let fours = surface.points.chunks(4).filter(|_| count <= FEW_VERTICES).map(four).collect();
         let mut graph = Self { links: sides.iter().map(link).collect(), first_link, starts: Vec::new(), cells, fours };
-        for cell in 0..6 * cells * cells {
+        for cell in 0..if count <= FEW_VERTICES { 0 } else { 6 * cells * cells } {
             let start = graph.climb(graph.starts.last().copied().unwrap_or(0), graph.centre_of(cell));
             graph.starts.push(start);
         }
@@ -132,19 +132,24 @@ impl Hull {
 
     /// A vertex that is farthest along a direction, to rounding.
     #[inline]
+    fn leader(&self, direction: Vec3) -> u32 {
+        if self.graph.fours.is_empty() { self.summit(direction) } else { self.graph.scan(direction) }
+    }
+
+    #[inline]
     pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
-        self.vertex(if self.graph.fours.is_empty() { self.summit(direction) } else { self.graph.scan(direction) })
+        self.vertex(self.leader(direction))
     }
 
     /// The vertices within `depth` of the farthest along a unit direction, in order.
     pub(crate) fn cap(&self, direction: Vec3, depth: f64) -> SmallVec<[u32; FEW_VERTICES]> {
-        let floor = self.support(direction).dot(&direction) - depth.max(0.0);
+        let summit = self.leader(direction);
+        let floor = self.vertex(summit).dot(&direction) - depth.max(0.0);
         let is_in_cap = |vertex: &u32| self.vertex(*vertex).dot(&direction) >= floor;
         let look_at_all = || (0..self.vertices.len() as u32).filter(is_in_cap).collect();
         if self.vertices.len() <= FEW_VERTICES {
             return look_at_all();
         }
-        let summit = self.summit(direction);
         let (mut cap, mut done): (SmallVec<[u32; FEW_VERTICES]>, _) = (smallvec![summit], 0);
         while let Some(&vertex) = cap.get(done) {
             for next in self.links(vertex).iter().map(|link| link.to).filter(is_in_cap) {

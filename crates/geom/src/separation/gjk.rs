@@ -24,6 +24,17 @@ const DEGENERATE: f64 = 1e-13;
 /// Below this sine, two edges do not define how a normal turns.
 const CROSSED: f64 = 1e-6;
 
+/// Where the iteration begins, and the gap at which it may stop.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    pub normal: Option<Vec3>,
+    pub enough: f64,
+}
+
+impl Start {
+    pub(super) const COLD: Self = Self { normal: None, enough: f64::INFINITY };
+}
+
 /// Bounds on the signed distance between two cores.
 #[derive(Clone, Copy)]
 pub(super) struct Guide {
@@ -43,16 +54,17 @@ impl Guide {
 
 impl<A: Core, B: Core> Search<'_, A, B> {
     /// A normal close to the best, which is the best when the cores are well apart.
-    pub(super) fn guide(&self) -> Guide {
-        let between = unit(self.offset + self.b.middle() - self.a.middle()).unwrap_or_else(Vec3::z);
-        let mut guide = self.approach(self.offset, if self.best.gap.is_finite() { self.best.normal } else { between });
+    pub(super) fn guide(&self, start: Start) -> Guide {
+        let between = || unit(self.offset + self.b.middle() - self.a.middle()).unwrap_or_else(Vec3::z);
+        let first = if self.best.gap.is_finite() { self.best.normal } else { start.normal.unwrap_or_else(between) };
+        let mut guide = self.approach(self.offset, first, start.enough);
         let clearance = CLEARANCE * self.smaller_extent();
         for _ in 0..MAX_ROUNDS {
             let Separation { normal, gap, .. } = guide.along;
             if gap > -clearance {
                 break;
             }
-            let drawn_apart = self.approach(self.offset + normal * (clearance - gap), normal).along;
+            let drawn_apart = self.approach(self.offset + normal * (clearance - gap), normal, f64::INFINITY).along;
             let new_gap = self.gap_along(drawn_apart.normal);
             if new_gap > gap {
                 guide.along = Separation { gap: new_gap, ..drawn_apart };
@@ -71,17 +83,19 @@ impl<A: Core, B: Core> Search<'_, A, B> {
     }
 
     /// Runs the iteration with the origin of `b` at `offset`, starting from a unit normal.
-    fn approach(&self, offset: Vec3, mut normal: Vec3) -> Guide {
+    fn approach(&self, offset: Vec3, mut normal: Vec3, enough: f64) -> Guide {
         let (mut simplex, mut stalls) = (Simplex::new(), 0);
         let (mut best, mut ceiling) = ((normal, f64::NEG_INFINITY), f64::INFINITY);
-        for _ in 0..MAX_ITERATIONS {
+        let mut points = ArrayVec::<[Vec3; 2], MAX_ITERATIONS>::new();
+        for number in 0..MAX_ITERATIONS {
             let (a, b) = (self.a.farthest(normal), self.b.farthest(-normal));
-            let vertex = Vertex { a, b, difference: offset + b - a };
+            let vertex = Vertex { number, difference: offset + b - a };
+            points.push([a, b]);
             let gap = vertex.difference.dot(&normal);
             if gap > best.1 - self.noise {
                 best = (normal, gap);
             }
-            if gap >= ceiling - self.noise {
+            if gap >= ceiling - self.noise || gap > enough {
                 break;
             }
             let (nearest, reduced) = extend(&simplex, vertex);
@@ -93,14 +107,14 @@ impl<A: Core, B: Core> Search<'_, A, B> {
             }
             (simplex, normal) = (reduced, nearest / distance);
         }
-        Guide { along: Separation { normal: best.0, gap: best.1, carrier: carrier(&simplex) }, ceiling }
+        Guide { along: Separation { normal: best.0, gap: best.1, carrier: carrier(&simplex, &points) }, ceiling }
     }
 }
 
 #[derive(Clone, Copy)]
 struct Vertex {
-    a: Vec3,
-    b: Vec3,
+    /// The iteration that found it.
+    number: usize,
     difference: Vec3,
 }
 
@@ -166,18 +180,18 @@ fn encloses_origin([apex, p, q, r]: [Vec3; 4]) -> bool {
         && weights.iter().sum::<f64>() <= 1.0
 }
 
-/// The core that gave more points to the simplex carries the normal.
-fn carrier(simplex: &Simplex) -> Carrier {
-    let distinct = |point_of: fn(&Vertex) -> Vec3| {
+/// The core that gave more points to the simplex carries the normal. `found` has each iteration's point on each.
+fn carrier(simplex: &Simplex, found: &[[Vec3; 2]]) -> Carrier {
+    let distinct = |side: usize| {
         let mut points = ArrayVec::<Vec3, 3>::new();
-        for point in simplex.iter().map(point_of) {
+        for point in simplex.iter().map(|vertex| found[vertex.number][side]) {
             if !points.contains(&point) {
                 points.push(point);
             }
         }
         points
     };
-    match (&distinct(|vertex| vertex.a)[..], &distinct(|vertex| vertex.b)[..]) {
+    match (&distinct(0)[..], &distinct(1)[..]) {
         ([a0, a1], [b0, b1]) => match unit(a1 - a0).zip(unit(b1 - b0)) {
             Some((a, b)) if cross_units(a, b).norm() > CROSSED => Carrier::Edges(a, b),
             _ => Carrier::A,

@@ -1,7 +1,7 @@
 //! A hull against any flat-sided core. A rough normal leaves only a cap of each that can hold the contact, and the
 //! separating axis test is run on those caps, so the cost hardly grows with the number of vertices.
 
-use super::gjk::Guide;
+use super::gjk::{Guide, Start};
 use super::polytope::{Edge, Polytope};
 use super::search::Search;
 use super::{Carrier, Separation};
@@ -14,7 +14,20 @@ use crate::vector::unit;
 /// Pieces that are apart by this fraction of the smaller one's size take the guide's normal as it is.
 const WELL_APART: f64 = 1e-2;
 
+/// On a tie the first piece's face wins, and the larger piece's is the steadier.
+pub(super) fn hull_hull(a: &PlacedHull, b: &PlacedHull, start: Start) -> Separation {
+    if a.extent() < b.extent() {
+        search_from(b, a, Start { normal: start.normal.map(|it| -it), ..start }).flipped()
+    } else {
+        search_from(a, b, start)
+    }
+}
+
 pub(super) fn polytope_hull<A: Polytope>(a: &A, b: &PlacedHull) -> Separation {
+    search_from(a, b, Start::COLD)
+}
+
+fn search_from<A: Polytope>(a: &A, b: &PlacedHull, start: Start) -> Separation {
     let mut search = Search::new(a, b);
     search.offer_facing_faces();
     let mut guide = Guide { along: search.best, ceiling: f64::INFINITY };
@@ -27,24 +40,31 @@ pub(super) fn polytope_hull<A: Polytope>(a: &A, b: &PlacedHull) -> Separation {
     // A tip that has pierced a triangle is guide enough.
     let has_pierced = guide.ceiling.is_finite() && guide.ceiling <= search.noise - search.best.gap;
     if !has_pierced {
-        guide = search.guide();
+        guide = search.guide(start);
         let (gap, rounding) = (guide.along.gap, a.rounding());
         let is_clear = gap > WELL_APART * search.smaller_extent() + if a.extent() > 0.0 { rounding } else { 0.0 };
-        if is_clear && gap >= guide.ceiling - search.noise {
+        if (is_clear && gap >= guide.ceiling - search.noise) || gap > start.enough {
             search.offer_measured(guide.along.normal, gap, guide.along.carrier);
             return search.finish();
         }
     }
 
     let (normal, depth) = (guide.along.normal, guide.depth(search.noise));
-    a.faces_near(normal, depth).into_iter().for_each(|face| search.offer_face_of_a(face));
-    b.faces_near(-normal, depth).into_iter().for_each(|face| search.offer_face_of_b(face));
+    // No normal can win along which the other's leading point alone leaves less room than the guide does.
+    let tips = [a.farthest(normal) - search.offset, b.farthest(-normal) + search.offset];
+    let floor = guide.along.gap - 4.0 * search.noise;
+    let may_win = |tip: Vec3| move |(outward, height): &(Vec3, f64)| tip.dot(outward) - height >= floor;
+    a.faces_near(normal, depth).iter().copied().filter(may_win(tips[1])).for_each(|face| search.offer_face_of_a(face));
+    b.faces_near(-normal, depth).iter().copied().filter(may_win(tips[0])).for_each(|face| search.offer_face_of_b(face));
     if search.is_beaten_by(guide.ceiling) {
         for edge in &a.edges_near(normal, depth) {
-            edge.normals.windows(2).for_each(|arc| sweep_arc(&mut search, edge, arc[0], arc[1]));
+            let may_win = |outward: &Vec3| (tips[1] - edge.point).dot(outward) >= floor.min(0.0);
+            let arcs = edge.normals.windows(2).filter(|arc| arc.iter().any(may_win));
+            arcs.for_each(|arc| sweep_arc(&mut search, edge, arc[0], arc[1]));
         }
         // The hull may pass beside the triangle after all, and then a corner may be nearest.
-        let along = if has_pierced && search.best.gap > -2.0 * search.noise { search.guide() } else { guide }.along;
+        let along =
+            if has_pierced && search.best.gap > -2.0 * search.noise { search.guide(start) } else { guide }.along;
         search.offer_measured(along.normal, along.gap, along.carrier);
     }
     search.finish()

@@ -17,6 +17,7 @@ mod round;
 mod search;
 mod triangle;
 
+use gjk::Start;
 pub(crate) use rim::line_normals;
 pub(crate) use triangle::triangle_triangle;
 
@@ -74,6 +75,16 @@ pub fn separation(a: &Piece, b: &Piece) -> Separation {
         (Form::Ball(a), Form::Ball(b)) => against_ball(a, b),
         _ if rank(a) <= rank(b) => ranked(a, b),
         _ => ranked(b, a).flipped(),
+    }
+}
+
+/// As [`separation`], for pieces that a unit `normal` parted not long ago, which makes the search between two hulls
+/// quicker. It may stop at any direction that parts them by more than `enough`.
+#[inline]
+pub fn separation_from(a: &Piece, b: &Piece, normal: Vec3, enough: f64) -> Separation {
+    match (&a.form, &b.form) {
+        (Form::Hull(a), Form::Hull(b)) => hull::hull_hull(a, b, Start { normal: Some(normal), enough }),
+        _ => separation(a, b),
     }
 }
 
@@ -148,8 +159,7 @@ fn ranked(first: &Piece, second: &Piece) -> Separation {
         (Cuboid(a), Hull(b)) => hull::polytope_hull(a, b),
         (Triangle(a), Hull(b)) => hull::polytope_hull(a, b),
         (Capsule(a), Hull(b)) => hull::polytope_hull(a, b),
-        (Hull(a), Hull(b)) if a.extent() < b.extent() => hull::polytope_hull(b, a).flipped(),
-        (Hull(a), Hull(b)) => hull::polytope_hull(a, b),
+        (Hull(a), Hull(b)) => hull::hull_hull(a, b, Start::COLD),
 
         (Cylinder(a), Cylinder(b)) if a.radius < b.radius => cylinder::cylinder_cylinder(b, a).flipped(),
         (Cylinder(a), Cylinder(b)) => cylinder::cylinder_cylinder(a, b),

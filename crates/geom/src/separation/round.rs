@@ -1,7 +1,7 @@
 //! A flat-sided core against a cylinder, a cone or an ellipsoid, feature by feature.
 
 use super::Separation;
-use super::gjk::Guide;
+use super::gjk::{Guide, Start};
 use super::polytope::{Edge, Polytope};
 use super::search::Search;
 use crate::Vec3;
@@ -33,7 +33,7 @@ pub(super) fn polytope_round<A: Polytope, B: Round>(a: &A, b: &B) -> Separation 
         return search.finish();
     }
     let is_rough = A::IS_LARGE || search.best.gap == f64::NEG_INFINITY;
-    let guide = if is_rough { search.guide() } else { Guide { along: search.best, ceiling } };
+    let guide = if is_rough { search.guide(Start::COLD) } else { Guide { along: search.best, ceiling } };
     let (normal, depth) = (guide.along.normal, guide.depth(search.noise));
     a.faces_near(normal, depth).into_iter().for_each(|face| search.offer_face_of_a(face));
 
