@@ -11,6 +11,7 @@ mod front;
 mod lone;
 mod rim;
 mod shock;
+mod spread;
 mod wave;
 
 use std::ops::Range;
@@ -309,16 +310,25 @@ impl ImpactLaw {
         let is_rough = !collision.joints.is_empty()
             || collision.manifolds.iter().any(|(manifold, _)| manifold.surface.friction > 0.0);
         let (mut first_speed, still) = (0.0, noise.max(limits.unheeded).max(SLOWEST));
+        let mut is_staged = false;
         front.reset(collision);
         while !collision.is_jammed
             && let Some((speed, any_rebounds)) = front.advance(collision, &wave.bodies, still)
         {
             first_speed = if first_speed == 0.0 { speed } else { first_speed };
-            let is_alive = any_rebounds && speed > DIED_DOWN * first_speed;
-            if !is_alive || collision.outcome.work > limits.work {
+            let has_died_down = speed <= DIED_DOWN * first_speed;
+            let is_alive = any_rebounds && !has_died_down;
+            if has_died_down || !(is_alive || is_staged) || collision.outcome.work > limits.work {
                 let goal = Goal::new((still / 8.0).max(10.0 * PRECISION * speed), limits.work);
                 let residual = wave.end_plastically(collision, goal, is_alive)?;
-                collision.outcome.unsolved |= residual > UNSOLVED * first_speed + still;
+                let is_solved = residual <= UNSOLVED * first_speed + still;
+                // Where friction jams, it and the normal impulses may not be found together. In waves each is convex.
+                if !(is_solved || is_staged || is_driven) && collision.outcome.work <= limits.work {
+                    is_staged = true;
+                    front.reset(collision);
+                    continue;
+                }
+                collision.outcome.unsolved |= !is_solved;
                 break;
             }
             // Without friction or joints the solve goes down to rounding, which keeps a flat landing flat.

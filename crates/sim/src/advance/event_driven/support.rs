@@ -207,7 +207,10 @@ impl<'a> Supporter<'a> {
         self.keep_points(region);
         self.watch_features(region, timeline, cluster, pairs);
         let substep = self.integrator.advance(&mut self.island, &request)?;
-        self.keep_points(region);
+        // Forces from beyond the end of a substep would not tell an impact within it which limits are supports.
+        if substep.end == request.span[1] {
+            self.keep_points(region);
+        }
         let stalls = &mut timeline.tracks[self.members[0] as usize].stalls;
         *stalls = if substep.is_brief { *stalls + 1 } else { *stalls / 2 };
         if *stalls > MOST_STALLS {
