@@ -57,7 +57,7 @@ pub(crate) const EVENT_INCOME: [f64; 2] = [2e4, 100.0];
 pub(crate) const POOLED_DEBT: f32 = 1.0 / 128.0;
 /// A region with more time-stepped bodies than this does not try events again. Higher, and piles waste more on
 /// attempts that fail; lower, and small heaps stay time-stepped until they sleep.
-pub(crate) const MOST_RETRYING: usize = 24;
+pub(crate) const MOST_RETRYING: usize = 12;
 /// Brief substeps in a row after which an island is time-stepped through the rest of its slice. Higher, and modes that
 /// chatter spend the whole burst; lower, and the ordinary start or end of a slip is time-stepped.
 pub(crate) const MOST_STALLS: u32 = 24;
@@ -130,7 +130,10 @@ pub(crate) const SWEEPS: usize = 12;
 pub(crate) const SOLVE_WORK: [usize; 2] = [25_000, 100_000];
 /// A quiet region may also take this many sweeps, up to the second figure in work. Higher, and the last of a heap's
 /// settling costs more; lower, and a bed that barely holds creeps until it slumps.
-pub(crate) const SETTLING_SWEEPS: [usize; 2] = [192, 600_000];
+pub(crate) const SETTLING_SWEEPS: [usize; 2] = [96, 600_000];
+/// The steps that Newton's method is taken to need in a kick, where many contacts open or begin to slide. Higher, and
+/// small heaps sink for want of it; lower, and it takes work that sweeps would use better.
+pub(crate) const KICK_NEWTON_STEPS: usize = 4;
 /// The work that a tower may spend on a direct solve, and the share of the usual error that it may be left with. More
 /// of the first or less of the second, and towers cost more; the other way, and they topple.
 pub(crate) const TOWER_WORK: usize = 400_000;
@@ -143,6 +146,10 @@ pub(crate) const COLD_START: [usize; 2] = [100, 24];
 /// The share of gravity below which a time-stepped island's accelerations count as rest, over the root of the accuracy.
 /// Higher, and a slow slide is stopped; lower, and the solver's own error keeps piles awake.
 pub(crate) const STEPPING_REST: f64 = 0.3;
+/// A frozen body thaws before the forces that it has ignored would give it this share of √(g × its thickness), times the
+/// root of the accuracy. At the second figure times that, the kick is solved again. Higher, and a slow start comes late;
+/// lower, and less of a heap stays frozen.
+pub(crate) const THAW_SPEED: [f32; 2] = [2.0, 4.0];
 /// The share of an overlap that position correction removes in one slice. Higher, and it overshoots, since the gaps are
 /// estimates; lower, and piles take longer to sleep.
 pub(crate) const CORRECTED: f64 = 0.6;

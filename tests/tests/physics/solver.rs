@@ -7,7 +7,7 @@ use carom_geom::Mat3;
 
 use crate::kit::*;
 
-const GOAL: Goal = Goal { tolerance: 1e-11, work: 3000, sweeping: 3000, is_damped: false };
+const GOAL: Goal = Goal { tolerance: 1e-11, work: 3000, sweeping: 3000, is_damped: false, steps: 1 };
 
 fn falling(index: u32, mass: f64) -> SolverBody {
     let inertia = Inertia::new(mass, Mat3::identity() * mass).unwrap();

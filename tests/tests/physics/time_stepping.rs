@@ -117,3 +117,68 @@ fn time_stepping_takes_no_more_from_a_bouncing_body_than_events_do() {
     assert!(by_events.fallbacks() == 0 && by_steps.local_errors().any(|it| it.body.index() == 1 && it.has_fallbacks));
     close(by_steps.energy().impact_loss / by_events.energy().impact_loss, 1.0, 0.02);
 }
+
+/// Two planks of 10 kg, one on the other. A ball of 1 kg rolls along them at 0.02 m/s, from 0.38 m past their middle.
+fn planks_under_a_ball() -> [Body; 3] {
+    let plank = |z: f64| block([4.0, 1.0, 0.2], v(0.0, 0.0, z)).mass(10.0);
+    let ball = ball(0.1, v(0.38, 0.0, 0.5)).mass(1.0);
+    [plank(0.1), plank(0.3), ball.velocity([0.02, 0.0, 0.0]).angular_velocity([0.0, 0.2, 0.0])]
+}
+
+fn is_frozen(body: BodyRef) -> bool {
+    !body.is_at_rest() && body.velocity() == Vec3::zeros() && body.angular_velocity() == Vec3::zeros()
+}
+
+#[test]
+fn a_frozen_seesaw_tips_when_the_centre_of_mass_passes_the_edge() {
+    // The ball is a 21st of the mass, so that is when it is 21 times 0.02 m out, at 2 s.
+    let edge = fixed(Shape::cuboid([0.52, 1.0, 1.0]), v(-0.24, 0.0, -0.5));
+    let world = on_earth(0.0, 0.5).with([edge].into_iter().chain(planks_under_a_ball())).world;
+    let (mut run, mut frozen) = (Run::of(beside_a_rattle(world.clone(), v(-0.5, 0.0, 1.5))), 0);
+    for _ in 0..120 {
+        run.world.step().unwrap();
+        frozen += usize::from(is_frozen(run.body(1)));
+    }
+    assert!(frozen > 60 && run.body(1).angular_velocity().norm() < 1e-4, "{frozen}");
+    let support = run.world.reactions().into_iter().find(|it| it.body.index() == 0).unwrap();
+    near(support.impulse, v(0.0, 0.0, -21.0 * G * 2.0), 0.05);
+    let resumed = Run::of(World::restore(run.world.snapshot()).unwrap()).after(2.0);
+    let (run, by_events) = (run.after(2.0).balanced(1e-4), Run::of(world).after(4.0));
+    assert_eq!(resumed.body(3).position(), run.body(3).position());
+    near(run.world.momentum().linear, run.world.expected_momentum().linear, 1e-3);
+    close(run.body(1).angular_velocity().y / by_events.body(1).angular_velocity().y, 1.0, 0.25);
+}
+
+#[test]
+fn a_frozen_body_takes_a_blow_or_a_force_at_once() {
+    let striker = ball(0.1, v(0.0, -3.0, 0.1)).mass(1.0).velocity([0.0, 2.0, 0.0]);
+    let bodies = [floor()].into_iter().chain(planks_under_a_ball()).chain([striker]);
+    let run = Run::of(beside_a_rattle(on_earth(0.0, 0.0).with(bodies).world, v(-0.5, 0.0, 1.5))).after(0.5);
+    assert!(is_frozen(run.body(1)));
+    let mut pushed = run.world.clone();
+    pushed.apply_force(run.id(1), [0.01, 0.0, 0.0]).unwrap();
+    pushed.step().unwrap();
+    close(pushed.body(run.id(1)).unwrap().velocity().x, 0.001 / 60.0, 1e-6);
+    // The plank and the striker go on together from 1.2 s.
+    let run = run.after(1.0).balanced(1e-3);
+    near(run.body(1).velocity(), v(0.0, 2.0 / 11.0, 0.0), 1e-3);
+    close(run.body(1).position().y, 0.3 * 2.0 / 11.0, 2e-3);
+}
+
+#[test]
+fn a_time_stepped_disc_that_rocks_on_its_rim_keeps_its_energy() {
+    // Rolling without slip takes nothing and gives nothing.
+    let (tilt, radius, length) = (0.15, 0.4, 0.06);
+    let height = radius * f64::sin(tilt) + length / 2.0 * f64::cos(tilt);
+    let (axis, precession) = (v(tilt.sin(), 0.0, tilt.cos()), (4.0 * G / height).sqrt());
+    let spin = (Vec3::z() - axis * tilt.cos()) * precession;
+    let contact = v(tilt.cos(), 0.0, -tilt.sin()) * radius - axis * (length / 2.0);
+    let disc =
+        Body::new(Shape::cylinder(radius, length)).position([0.0, 0.0, height]).orientation(turn(Vec3::y(), tilt));
+    let disc = disc.angular_velocity(spin).velocity(contact.cross(&spin));
+    let world = beside_a_rattle(on_earth(0.0, 1.0).with([floor(), disc]).world, v(0.0, 0.0, 0.9));
+    let run = Run::of(world).after(2.0);
+    assert!(run.world.local_errors().any(|it| it.body.index() == 1 && it.has_fallbacks));
+    let energy = run.world.energy();
+    close(energy.current / energy.initial, 1.0, 0.02);
+}

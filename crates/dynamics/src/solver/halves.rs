@@ -13,6 +13,15 @@ pub fn part_count(bodies: usize) -> usize {
     (2 << halves.ilog2()) - 1
 }
 
+/// The bodies of each part that is not halved again.
+pub fn smallest<T>(bodies: &mut [T]) -> Vec<&mut [T]> {
+    let (count, mut parts) = (part_count(bodies.len()).div_ceil(2), vec![bodies]);
+    while parts.len() < count {
+        parts = parts.into_iter().flat_map(|it| <[_; 2]>::from(it.split_at_mut(it.len() / 2))).collect();
+    }
+    parts
+}
+
 /// The part for a constraint between two of this many bodies, of which one may be [`FIXED`].
 #[inline]
 pub fn locate(bodies: usize, parts: usize, [a, b]: [u32; 2]) -> usize {

@@ -31,13 +31,15 @@ pub struct Goal {
     pub sweeping: usize,
     /// Whether Newton's first attempt is damped, as its later ones always are. That is slower and surer.
     pub is_damped: bool,
+    /// How many of its steps are likely to be needed.
+    pub steps: usize,
 }
 
 impl Goal {
     /// With no limit on how the work is spent.
     #[inline]
     pub fn new(tolerance: f64, work: usize) -> Self {
-        Self { tolerance, work, sweeping: work, is_damped: false }
+        Self { tolerance, work, sweeping: work, is_damped: false, steps: 1 }
     }
 }
 
@@ -122,16 +124,20 @@ impl Solver {
             self.sweep_until(goal, sweeps_left(&effort), &mut effort);
             return effort;
         }
-        // Sweeps get as long as a factorisation would take, so neither method can waste much.
+        // Sweeps get as long as Newton's method would take, so neither method can waste much.
         let step_cost = self.newton.plan(&self.parts, self.changes.len());
         effort.work += 4 * rows;
         let mut failures = 0;
-        while effort.residual > goal.tolerance && effort.work + 4 * step_cost <= goal.work {
-            if rows > 16 && self.sweep_until(goal, step_cost / rows, &mut effort) {
+        while effort.residual > goal.tolerance && effort.work + 4 * goal.steps * step_cost <= goal.work {
+            if rows > 16 && self.sweep_until(goal, goal.steps * step_cost / rows, &mut effort) {
                 break;
             }
             let before = effort.residual;
-            self.finish_by_newton(Goal { is_damped: goal.is_damped || failures > 0, ..goal }, &mut effort);
+            self.finish_by_newton(
+                Goal { is_damped: goal.is_damped || failures > 0, ..goal },
+                failures > 0,
+                &mut effort,
+            );
             // Sweeps get out of most of the circles that an active set can go round in.
             self.sweep_until(goal, (goal.work.saturating_sub(effort.work) / rows).min(32), &mut effort);
             failures += usize::from(effort.residual > before / 4.0);
@@ -196,12 +202,14 @@ impl Solver {
 
     /// Takes Newton's steps, with a sweep after each whole one to let in the rows that have become active. Keeps the
     /// best impulses that it has seen.
-    fn finish_by_newton(&mut self, goal: Goal, effort: &mut Effort) {
-        let rows = self.rows();
+    ///
+    /// The direction of a slow slip can overshoot again and again. If it `backtracks`, each step that fails halves the next.
+    fn finish_by_newton(&mut self, goal: Goal, backtracks: bool, effort: &mut Effort) {
+        let (rows, mut reach, mut last) = (self.rows(), 1f64, f64::INFINITY);
         self.newton.keep_best(&self.parts);
         let (mut is_best, mut compliance) = (true, if goal.is_damped { DAMPING[0] } else { COMPLIANCE });
         for _ in 0..NEWTON_STEPS {
-            let (work, is_whole) = self.newton.step(&mut self.parts, &mut self.changes, compliance);
+            let (work, is_whole) = self.newton.step(&mut self.parts, &mut self.changes, compliance, reach);
             compliance = if is_whole { (compliance * DAMPING[1]).max(COMPLIANCE) } else { compliance };
             (effort.work, is_best) = (effort.work + work, false);
             if is_whole {
@@ -209,6 +217,10 @@ impl Solver {
                 let first = self.sweep(0.0).residual;
                 let residual = if first <= goal.tolerance { first } else { self.sweep(0.0).residual };
                 effort.work += 2 * rows;
+                if backtracks {
+                    reach = if residual < last { (1.5 * reach).min(1.0) } else { reach / 2.0 };
+                    last = residual;
+                }
                 if residual < effort.residual {
                     (effort.residual, is_best) = (residual, true);
                     self.newton.keep_best(&self.parts);

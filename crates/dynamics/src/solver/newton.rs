@@ -72,16 +72,23 @@ impl Newton {
         parts.iter_mut().flat_map(|part| &mut part.rows).zip(&self.best).for_each(|(row, best)| row.impulse = *best);
     }
 
-    /// One step, in which rows give way by `compliance`. Returns its work, and whether it could be taken whole.
+    /// The share `reach` of a step in which rows give way by `compliance`. Returns its work, and whether it could be taken whole.
     ///
     /// If it would take impulses past their bounds, it goes as far as all can go. Each block that would have been
     /// stopped then has its first such row put on its bound, which takes that row out of the next step.
-    pub(super) fn step(&mut self, parts: &mut [Constraints], changes: &mut [Scaled], compliance: f64) -> (usize, bool) {
+    pub(super) fn step(
+        &mut self,
+        parts: &mut [Constraints],
+        changes: &mut [Scaled],
+        compliance: f64,
+        reach: f64,
+    ) -> (usize, bool) {
         self.system.assemble(parts, &self.order.blocks, changes, compliance);
         if !self.system.matrix.factor(0.0) {
             return (self.work(), true);
         }
         self.system.matrix.solve(&mut self.system.values);
+        self.system.values.iter_mut().for_each(|value| *value *= reach);
         let mut share = 1f64;
         for index in 0..self.system.spans.len() {
             let (part, block) = self.load_steps(parts, index);

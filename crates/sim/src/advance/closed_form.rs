@@ -81,7 +81,7 @@ impl Rolls {
         is_alone: impl Fn(usize) -> bool + Sync,
     ) -> Vec<Journal> {
         let Store { states, modes, properties, gravity, .. } = store;
-        parallel::zip_chunks(states, &mut graph.edges, parallel::LIGHT / 8, |first, states, edges| {
+        parallel::zip_chunks(states, &mut graph.edges, parallel::MEDIUM, |first, states, edges| {
             let mut journal = Journal::default();
             for ((body, state), edges) in (first..).zip(states).zip(edges).filter(|it| is_alone(it.0.0)) {
                 if let Some(roll) = self.of(body as u32) {

@@ -19,6 +19,9 @@ pub(crate) struct Pace {
     pub is_stepped: bool,
     /// The substep of lasting contact that its last one suggested, or zero if its forces were steady.
     pub substep: f32,
+    /// If time-stepping has it frozen, how near the forces that it has ignored are to thawing it, which they do at one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ignored: Option<f32>,
 }
 
 impl Pace {
@@ -29,7 +32,8 @@ impl Pace {
     }
 
     pub(crate) fn is_sound(&self) -> bool {
-        (0.0..=1e9).contains(&self.debt) && (0.0..f32::INFINITY).contains(&self.substep)
+        (0.0..=1e9).contains(&self.debt)
+            && [self.substep, self.ignored.unwrap_or(0.0)].iter().all(|it| (0.0..f32::INFINITY).contains(it))
     }
 }
 
@@ -75,10 +79,10 @@ impl Budget {
     }
 
     /// What a body carries on. One that touches nothing starts afresh.
-    pub(super) fn pace(&self, is_touching: bool, substep: f32) -> Pace {
+    pub(super) fn pace(&self, is_touching: bool, substep: f32, ignored: Option<f32>) -> Pace {
         let debt = (self.debt / self.limit).clamp(0.0, 1e9) as f32;
         if is_touching || !self.is_stepped {
-            Pace { debt, is_stepped: self.is_stepped, substep }
+            Pace { debt, is_stepped: self.is_stepped, substep, ignored }
         } else {
             Pace::default()
         }

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 
 use carom_dynamics::Wrench;
 use carom_dynamics::constraint::ContactPoint;
+use carom_geom::Vec3;
 pub(crate) use islands::Islands;
 
 use crate::bodies::{Mode, Store};
@@ -30,13 +31,13 @@ pub(crate) struct Edge {
 impl Edge {
     /// The force on the other body, with its moment about the world's origin.
     pub(crate) fn force_on_other(&self, keeper: u32) -> Wrench {
-        total_force(&self.points) * if keeper < self.other { 1.0 } else { -1.0 }
+        total_force(&self.points, Vec3::zeros()) * if keeper < self.other { 1.0 } else { -1.0 }
     }
 }
 
-/// The force of these points on their pair's second body, with its moment about the world's origin.
-pub(crate) fn total_force(points: &[ContactPoint]) -> Wrench {
-    points.iter().fold(Wrench::default(), |total, point| total + point.force.shifted(point.position))
+/// The force of these points on their pair's second body, with its moment about `origin`.
+pub(crate) fn total_force(points: &[ContactPoint], origin: Vec3) -> Wrench {
+    points.iter().fold(Wrench::default(), |total, point| total + point.force.shifted(point.position - origin))
 }
 
 #[derive(Clone, Debug, Default)]

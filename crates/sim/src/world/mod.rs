@@ -302,7 +302,7 @@ impl World {
     /// To be called before anything acts on a body.
     fn wake(&mut self, body: u32) {
         self.graph.wake(&mut self.store, body, |support, impulse| self.log.react(support, impulse));
-        (self.workspace.gas, self.views) = (None, Views::default());
+        (self.paces[body as usize].ignored, self.workspace.gas, self.views) = (None, None, Views::default());
     }
 
     /// Ends a body's lasting contacts, and wakes whatever it touched.

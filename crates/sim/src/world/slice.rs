@@ -93,8 +93,9 @@ fn set_bounds(store: &Store, paces: &[Pace], broad_phase: &mut BroadPhase, lengt
                     2.0 * distance + fall + SPARE_BOUND * properties.radius,
                 )
             } else {
-                // Friction may brake a supported body as hard as gravity pulls, which this allows for as well.
-                let spare = if store.modes[body] == Mode::Busy { 2.0 } else { 1.0 };
+                // Friction may brake a supported body as hard as gravity pulls, which this allows for as well. The
+                // bound of a substep's flight lies outside that flight by up to a quarter of the fall.
+                let spare = if store.modes[body] == Mode::Busy { 2.0 } else { 1.3 };
                 let pool = if paces[body].is_pooled() { properties.radius } else { 0.0 };
                 SweptBound::around(&store.accuracy, properties, state.centre + half, distance + spare * fall + pool)
             };

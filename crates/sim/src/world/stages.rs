@@ -136,6 +136,7 @@ impl World {
                 self.wake(body);
             }
         }
+        self.paces.iter_mut().for_each(|pace| pace.ignored = None);
         (self.workspace.gas, self.views) = Default::default();
     }
 }

@@ -39,6 +39,8 @@ pub(in crate::advance) struct Member<'a> {
     pub is_driven: bool,
     /// See [`Pace::substep`](crate::advance::Pace::substep).
     pub substep: f32,
+    /// See [`Pace::ignored`](crate::advance::Pace::ignored).
+    pub ignored: Option<f32>,
     pub bound: SweptBound,
     pub first_link: u32,
     /// Its number among the region's mechanisms, once it has been awake, or [`NONE`].
@@ -68,12 +70,19 @@ impl<'a> Member<'a> {
             acceleration: store.gravity + load.linear * properties.inertia.inverse_mass(),
             is_driven: mode == Mode::Kinematic && !store.driven_trajectory(body, slice.length).is_still(),
             substep: slice.paces[index].substep,
+            ignored: slice.paces[index].ignored,
             bound: slice.broad_phase.bounds[index],
             first_link: NONE,
             mechanism: NONE,
             is_owned: status == Status::Awake,
             has_escaped: false,
         }
+    }
+
+    /// Whether it is awake, and not frozen.
+    #[inline]
+    pub(in crate::advance) fn is_moving(&self) -> bool {
+        self.status == Status::Awake && self.ignored.is_none()
     }
 
     /// Whether what lies on it can never rest.

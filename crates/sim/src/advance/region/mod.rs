@@ -91,6 +91,9 @@ impl<'a> Region<'a> {
         }
         let paces = bodies.iter().map(|&body| self.slice.paces[body as usize]);
         self.budget = Budget::new(&self.slice.store.accuracy, paces, self.slice.length / self.stepping_substep());
+        if !self.budget.is_spent() {
+            self.members.iter_mut().for_each(|it| it.ignored = None);
+        }
     }
 
     pub(super) fn features(&self) -> Features {
@@ -296,11 +299,11 @@ impl<'a> Region<'a> {
     pub(super) fn put_to_sleep(&mut self, member: u32) {
         let it = &mut self.members[member as usize];
         it.state = State { velocity: Vec3::zeros(), angular_momentum: Vec3::zeros(), ..it.state };
-        (it.status, it.substep) = (Status::Asleep { since: self.now }, 0.0);
+        (it.status, it.substep, it.ignored) = (Status::Asleep { since: self.now }, 0.0, None);
     }
 
     /// Books the load that a member has put on its supports in `duration` of sleep.
-    fn book_sleep(&mut self, member: u32, duration: f64) {
+    pub(super) fn book_sleep(&mut self, member: u32, duration: f64) {
         self.book_sleeping_joints(member, duration);
         let mut link = self.members[member as usize].first_link;
         while let Some((next, other)) = self.follow(member, link) {
@@ -308,9 +311,14 @@ impl<'a> Region<'a> {
             let (centre, sign) =
                 (self.members[member as usize].state.centre, if it.members[1] == other { -duration } else { duration });
             let centre = if it.members[1] == other { centre } else { centre + self.shift(link) };
+            let stressed = it.points.iter().filter(|_| self.slice.store.space.is_periodic());
             self.journal.tally.virial +=
-                it.points.iter().map(|point| virial(centre, point.position, point.force.linear * sign)).sum::<Mat3>();
-            let force = if support.status == Status::Fixed { total_force(&it.points) } else { Wrench::default() };
+                stressed.map(|point| virial(centre, point.position, point.force.linear * sign)).sum::<Mat3>();
+            let force = if support.status == Status::Fixed {
+                total_force(&it.points, Vec3::zeros())
+            } else {
+                Wrench::default()
+            };
             if force != Wrench::default() {
                 self.journal.react(support.body, force * if it.members[1] == other { duration } else { -duration });
             }

@@ -68,8 +68,10 @@ impl Region<'_> {
             let Some((it, is_touching)) = members.next().filter(|it| it.0.is_owned) else { return false };
             end.edges.sort_unstable_by_key(|edge| (edge.other, <[i32; 3]>::from(edge.image)));
             if end.mode != Mode::Asleep {
-                (end.mode, end.pace) =
-                    (if is_touching { Mode::Busy } else { end.mode }, self.budget.pace(is_touching, it.substep));
+                (end.mode, end.pace) = (
+                    if is_touching { Mode::Busy } else { end.mode },
+                    self.budget.pace(is_touching, it.substep, it.ignored),
+                );
             }
             true
         });

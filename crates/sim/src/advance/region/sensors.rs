@@ -48,6 +48,6 @@ impl Region<'_> {
         self.detach(member);
         self.sensed.retain(|pair, _| pair[0] != member);
         let it = &mut self.members[member as usize];
-        (it.status, it.first_link) = (Status::Removed, NONE);
+        (it.status, it.first_link, it.ignored) = (Status::Removed, NONE, None);
     }
 }

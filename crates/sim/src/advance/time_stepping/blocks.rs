@@ -7,10 +7,12 @@ use crate::advance::region::Region;
 use crate::parallel;
 use crate::tuning::AIMED_TURN;
 use carom_dynamics::Surface;
-use carom_dynamics::constraint::{Constraints, ContactPoint, Footprint, Limit, PUSH_ONLY, manifolds};
+use carom_dynamics::constraint::{
+    Constraints, ContactPoint, Footprint, Limit, PUSH_ONLY, SolverBody, manifolds, relative_motion,
+};
 use carom_dynamics::impact::rebounds;
 use carom_dynamics::solver::Solver;
-use carom_geom::Vec3;
+use carom_geom::{Anchor, Frame, Vec3, rotation};
 use std::ops::Range;
 
 /// Gives the solver a block for each manifold.
@@ -62,6 +64,20 @@ pub(super) fn approach_speed(bodies: &Bodies, it: &Candidate, points: &[ContactP
     points.iter().map(|point| -motion_before(bodies, it, point.position)[0].dot(&point.normal)).fold(0.0, f64::max)
 }
 
+/// As [`ContactPoint::swerve`], for a point that wanders over a curved surface: the mean over a substep.
+fn rolling_swerve(bodies: &Bodies, it: &Candidate, anchor: &Anchor, substep: f64) -> f64 {
+    let (now, movers) = (it.of(&bodies.all), it.of(&bodies.solver));
+    let [a, b] = [0, 1].map(|side| {
+        let (frame, SolverBody { centre, velocity, angular_velocity, .. }) = (&now[side].motion.frame, *movers[side]);
+        let turning = if now[side].properties.is_round { Vec3::zeros() } else { angular_velocity };
+        let turn = rotation(turning * substep).to_rotation_matrix().into_inner();
+        Frame { origin: centre + velocity * substep + turn * (frame.origin - centre), axes: turn * frame.axes }
+    });
+    let contact = anchor.at(&now[0].motion.frame, &now[1].motion.frame);
+    let parting = relative_motion(movers, contact.point_a)[0].dot(&contact.normal);
+    2.0 * ((anchor.at(&a, &b).gap - contact.gap) / substep - parting) / substep
+}
+
 impl Block {
     #[inline]
     pub(super) fn rebounds(&self, speed: f64) -> bool {
@@ -86,14 +102,18 @@ fn add_block(
     // The flight is straight, so a point that turns must be aimed to end on the other surface.
     let turns = it.of(&bodies.travels).map(|it| it.turn > 0.0);
     let is_aimed = kick.next > 0.0 && it.of(&bodies.travels).iter().all(|it| it.turn <= AIMED_TURN);
-    let swerve = |point: &ContactPoint| if is_aimed { point.swerve(it.of(&bodies.solver), turns) } else { 0.0 };
-    for point in points {
+    let swerve = |place: usize, point: &ContactPoint| match it.rolling.as_deref() {
+        _ if !is_aimed => 0.0,
+        Some((rolling, anchor)) if *rolling == place => rolling_swerve(bodies, it, anchor, kick.next),
+        _ => point.swerve(it.of(&bodies.solver), turns),
+    };
+    for (place, point) in (block.points.start as usize..).zip(points) {
         let speed = -point.push(origin).power(before);
         let drift = point.push(origin).power(rows.motion_at(origin)) + speed;
         let (closing, bounds) = kick
             .aim_point(point.gap, [speed, drift], [block.restitution, block.rest_speed], &it.tolerance)
             .unwrap_or_else(|| {
-                (kick.closing(point.gap, hover, &it.tolerance) + swerve(point) * kick.next / 2.0, PUSH_ONLY)
+                (kick.closing(point.gap, hover, &it.tolerance) + swerve(place, point) * kick.next / 2.0, PUSH_ONLY)
             });
         rows.normal(point, closing, bounds, (point.load() * weight).clamp(0.0, bounds[1]));
     }

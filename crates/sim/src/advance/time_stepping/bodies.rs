@@ -1,9 +1,10 @@
 //! The region's members, in the form and the order that the passes of a substep want.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use carom_dynamics::constraint::{FIXED, SolverBody};
-use carom_dynamics::solver::Goal;
+use carom_dynamics::solver::{Goal, halves};
 use carom_dynamics::{Shifted, State, Trajectory, drag_impulse, virial};
 use carom_geom::Pieces;
 use carom_geom::toi::MotionSample;
@@ -16,7 +17,7 @@ use crate::bodies::{MovingBody, Properties, sample};
 use crate::broad_phase::sort_by_halves;
 use crate::parallel;
 use crate::periodic::Image;
-use crate::tuning::{JOINT_PRECISION, TOWER_PRECISION, TOWER_WORK};
+use crate::tuning::{JOINT_PRECISION, KICK_NEWTON_STEPS, TOWER_PRECISION, TOWER_WORK};
 
 /// Bodies in a chunk of a pass over them.
 pub(super) const CHUNK: usize = 2 * parallel::MEDIUM;
@@ -32,10 +33,13 @@ pub(super) struct Body<'a> {
     pub piece: Option<Piece<'a>>,
 }
 
-/// The awake bodies come first, with neighbours in space near in the list. All lists share their indices.
+/// The awake bodies come first, with neighbours in space near in the list, and then the frozen ones.
+/// All lists share their indices.
 #[derive(Default)]
 pub(super) struct Bodies<'a> {
+    /// How many the solver moves, and how many with the frozen ones.
     pub awake: usize,
+    pub dynamic: usize,
     pub all: Vec<Body<'a>>,
     pub states: Vec<State>,
     /// Their velocities are the means over the next substep, as they would be without a kick.
@@ -52,7 +56,7 @@ pub(super) struct Bodies<'a> {
     /// In this slice they have been quiet with no warm start, as a pile is when it has just been loaded.
     pub began_cold: bool,
     /// They stand in a tower, which magnifies any error of a solve.
-    is_slender: bool,
+    pub is_slender: bool,
     /// Some have joints, which sweeps alone close too slowly.
     has_joints: bool,
     has_drag: bool,
@@ -61,11 +65,19 @@ pub(super) struct Bodies<'a> {
 impl<'a> Bodies<'a> {
     pub(super) fn load(&mut self, region: &Region<'a>) {
         let (members, origin) = (&region.members, region.members[0].state.centre);
-        let awake = (0..).zip(members).filter(|it| it.1.status == Status::Awake);
+        let awake = (0..).zip(members).filter(|it| it.1.is_moving());
         let mut order: Vec<([f32; 3], u32)> =
             awake.map(|(index, it)| ((it.state.centre - origin).cast().into(), index)).collect();
         sort_by_halves(&mut order, |count| count / 2, 64);
+        // Sweeps that go upwards carry the support of the floor through a heap in fewer passes.
+        let down: [f32; 3] = region.slice.store.gravity.cast().into();
+        let height = |it: &([f32; 3], u32)| -(0..3).map(|axis| it.0[axis] * down[axis]).sum::<f32>();
+        let parts = halves::smallest(&mut order);
+        parallel::each(parts.into_iter(), |part| part.sort_by(|a, b| height(a).total_cmp(&height(b))));
         self.awake = order.len();
+        let frozen = (0..).zip(members).filter(|it| it.1.status == Status::Awake && !it.1.is_moving());
+        order.extend(frozen.map(|it| ([0.0; 3], it.0)));
+        self.dynamic = order.len();
         order.extend((0..).zip(members).filter(|it| it.1.status != Status::Awake).map(|it| ([0.0; 3], it.0)));
         self.images.clear();
         self.places.resize(members.len(), 0);
@@ -75,7 +87,7 @@ impl<'a> Bodies<'a> {
             let (member, is_awake) = (order[index].1, index < self.awake);
             place(region, member, if is_awake { index as u32 } else { FIXED }, &self.states[index], region.now)
         });
-        self.is_slender = is_slender(&self.all[..self.awake], region.slice.store.gravity);
+        self.is_slender = is_slender(&self.all[..self.dynamic], region.slice.store.gravity);
         (self.has_joints, self.began_cold) = (!region.joints.all.is_empty(), false);
         self.has_drag = self.all[..self.awake].iter().any(|it| !it.properties.drag.is_none());
         self.pull = members
@@ -88,19 +100,26 @@ impl<'a> Bodies<'a> {
             members.iter().filter(|it| it.is_driven).map(|it| driven(region, it).limits().shake).fold(0.0, f64::max);
     }
 
+    #[inline]
+    pub(super) fn frozen(&self) -> Range<usize> {
+        self.awake..self.dynamic
+    }
+
     /// A goal for a solve that may spend this much work on sweeps.
     pub(super) fn goal(&self, tolerance: f64, sweeping: usize) -> Goal {
+        let usual = Goal { steps: KICK_NEWTON_STEPS, ..Goal::new(tolerance, sweeping) };
         match self.is_slender {
             true => Goal {
                 tolerance: tolerance * TOWER_PRECISION,
                 work: sweeping.max(TOWER_WORK),
                 sweeping,
                 is_damped: true,
+                steps: 1,
             },
             false if self.has_joints => {
-                Goal { work: sweeping.max(TOWER_WORK), ..Goal::new(tolerance * JOINT_PRECISION, sweeping) }
+                Goal { tolerance: tolerance * JOINT_PRECISION, work: sweeping.max(TOWER_WORK), ..usual }
             }
-            false => Goal::new(tolerance, sweeping),
+            false => usual,
         }
     }
 
@@ -192,13 +211,13 @@ impl<'a> Bodies<'a> {
     pub(super) fn moving(&self, region: &Region<'a>, index: usize, end: f64) -> MovingBody<'a> {
         let it = &region.members[self.all[index].member as usize];
         match it.status {
-            Status::Awake => MovingBody::forced(
+            Status::Awake if it.is_moving() => MovingBody::forced(
                 it.properties,
                 [region.now, end],
                 self.states[self.places[self.all[index].member as usize] as usize],
                 it.pull(),
             ),
-            Status::Asleep { .. } | Status::Removed => {
+            Status::Awake | Status::Asleep { .. } | Status::Removed => {
                 MovingBody::forced(it.properties, [0.0, region.slice.length], it.state, [Vec3::zeros(); 2])
             }
             Status::Fixed => MovingBody::new(it.properties, driven(region, it)),

@@ -7,16 +7,18 @@ use carom_dynamics::constraint::{ContactPoint, FIXED};
 use carom_dynamics::impact::{Collision, ImpactLaw};
 use carom_dynamics::solver::halves;
 use carom_dynamics::{Surface, Wrench};
-use carom_geom::{Manifold, Vec3, fill_manifold, gap_along, separation};
+use carom_geom::{Anchor, Contact, Manifold, Vec3, fill_manifold, gap_along, separation, separation_from};
 
 use super::bodies::{Bodies, Body};
-use super::travel::Travel;
 use crate::advance::region::{Region, Status};
 use crate::narrow_phase::{Found, Near, PointFinder, carried, carry_forces, find_near, point_of, smooth_seams};
 use crate::parallel;
 use crate::space::{self, Encounter};
 use crate::tolerance::Tolerance;
 use crate::tuning::SPECULATION;
+
+/// A pair with no points looks this share of its size farther than it must, so that it is known to be clear for a while.
+const FARTHER: f64 = 0.1;
 
 /// Two bodies that are near each other. One at least is awake.
 pub(super) struct Candidate<'a> {
@@ -33,6 +35,8 @@ pub(super) struct Candidate<'a> {
     parting: Option<Vec3>,
     /// Its points are all that there are within this gap.
     pub range: f64,
+    /// The place and the features of a point that bears its load alone, on a curved surface other than two spheres.
+    pub rolling: Option<Box<(usize, Anchor)>>,
     /// That of every point, once it is known, unless a body's parts have their own materials.
     surface: Option<Surface>,
 }
@@ -72,30 +76,47 @@ impl Candidate<'_> {
         Some(ground.properties.belt_across(&ground.motion.frame, normal) * [-1.0, 1.0][side])
     }
 
-    /// Its awake body, if the other is not awake.
+    /// Its awake body, if the other is asleep, static or kinematic.
     #[inline]
-    pub(super) fn grounded(&self, awake: usize) -> Option<u32> {
+    pub(super) fn grounded(&self, bodies: &Bodies) -> Option<u32> {
         let [a, b] = self.bodies;
-        (a.max(b) as usize >= awake).then_some(a.min(b))
+        (a.max(b) as usize >= bodies.dynamic).then_some(a.min(b))
     }
 
-    /// Follows the points through a substep to first order, which spares the narrow phase while the bodies barely move.
+    /// Follows the points through a substep that the bodies have made, which spares the narrow phase while they barely
+    /// move. All but a rolling one go to first order.
     #[inline]
-    pub(super) fn carry(&mut self, travels @ [a, b]: [&Travel; 2], closing: f64, substep: f64) {
+    pub(super) fn carry(&mut self, bodies: &Bodies, closing: f64, substep: f64) {
+        let (travels @ [a, b], ends) = (self.of(&bodies.travels), self.of(&bodies.all));
         self.range =
             if closing > SPECULATION / 2.0 * self.tolerance.size { f64::NEG_INFINITY } else { self.range - closing };
         let Cow::Owned(points) = &mut self.points else { return };
         let smaller = travels[usize::from(b.radius < a.radius)];
-        for point in points {
+        for point in points.iter_mut() {
             point.gap += (b.velocity_at(point.position) - a.velocity_at(point.position)).dot(&point.normal) * substep;
             point.position += smaller.velocity * substep;
         }
+        if let Some((place, anchor)) = self.rolling.as_deref()
+            && let Some(point) = points.get_mut(*place)
+        {
+            let Contact { point_a, point_b, normal, gap, .. } = anchor.at(&ends[0].motion.frame, &ends[1].motion.frame);
+            (point.position, point.normal, point.gap) = ((point_a + point_b) / 2.0, normal, gap);
+        }
     }
 
-    /// Replaces the points, and carries their forces over.
+    /// Replaces the points, and carries their forces over. `contact` gives the contact of the point at a place.
     #[inline]
-    fn keep(&mut self, new: &mut [ContactPoint]) {
+    fn keep<'c>(&mut self, new: &mut [ContactPoint], contact: impl Fn(usize) -> &'c Contact, bodies: &Bodies) {
         carry_forces(&self.points, new, self.tolerance.size, |point| point);
+        let [a, b] = self.of(&bodies.all);
+        let is_curved = |it: &ContactPoint| it.carried == [0.0; 2] && !(a.properties.is_round && b.properties.is_round);
+        let is_lowest = |place: usize| {
+            let ceiling = new[place].gap + self.tolerance.overlap();
+            new.iter().filter(|it| it.gap <= ceiling).count() == 1
+        };
+        let bears = new.iter().any(|it| is_curved(it) && it.load() > 0.0);
+        let place = (0..new.len()).find(|&place| bears && is_curved(&new[place]) && is_lowest(place));
+        self.rolling = place.map(|it| Box::new((it, Anchor::new(contact(it), &a.motion.frame, &b.motion.frame))));
         match &mut self.points {
             Cow::Owned(points) => {
                 points.clear();
@@ -160,8 +181,9 @@ impl<'a> Contacts<'a> {
                 let [a, b] = [places[0], seen].map(|it| &bodies.all[it as usize]);
                 let is_plain = a.properties.is_round || b.properties.is_round || slots.contains(&FIXED);
                 let offset = space::offset(a.motion.centre, b.motion.centre);
+                let parting = || points.first().map(|it| it.normal).or_else(|| offset.try_normalize(0.0));
                 let candidate = Candidate {
-                    parting: if is_plain { None } else { offset.try_normalize(0.0) },
+                    parting: if is_plain { None } else { parting() },
                     link: index,
                     bodies: places,
                     seen,
@@ -169,6 +191,7 @@ impl<'a> Contacts<'a> {
                     points,
                     clearance: unknown,
                     range: unknown,
+                    rolling: None,
                     surface: None,
                 };
                 self.parts[part].candidates.push(candidate);
@@ -193,15 +216,14 @@ impl<'a> Contacts<'a> {
     pub(super) fn update(&mut self, region: &Region, bodies: &Bodies<'a>, substep: f64) -> Vec<u32> {
         let touched = parallel::chunks(&mut self.parts, 1, |_, part| {
             let (mut search, mut touched) = (Search::default(), Vec::new());
-            let shares_ground = |a: &Candidate, b: &Candidate| {
-                a.grounded(bodies.awake).is_some_and(|it| b.grounded(bodies.awake) == Some(it))
-            };
+            let shares_ground =
+                |a: &Candidate, b: &Candidate| a.grounded(bodies).is_some_and(|it| b.grounded(bodies) == Some(it));
             for run in part[0].candidates.chunk_by_mut(shares_ground) {
                 if run.iter_mut().fold(false, |stale, it| is_stale(it, bodies, substep) | stale) {
                     search.renew(run, bodies, substep);
                     run.iter_mut().for_each(|it| it.remember_surface(region, bodies));
                 }
-                let others = run.iter().filter(|it| it.grounded(bodies.awake).is_some() && !it.points.is_empty());
+                let others = run.iter().filter(|it| it.grounded(bodies).is_some() && !it.points.is_empty());
                 let members = others.map(|it| bodies.all[it.bodies[0].max(it.bodies[1]) as usize].member);
                 touched.extend(
                     members.filter(|&member| matches!(region.members[member as usize].status, Status::Asleep { .. })),
@@ -257,13 +279,16 @@ impl<'a> Search<'a> {
                     return;
                 }
             }
-            let axis = separation(a, b);
+            let axis = match it.parting {
+                Some(parting) => separation_from(a, b, parting, it.range + FARTHER * it.tolerance.size),
+                None => separation(a, b),
+            };
             (it.clearance, it.parting) = (axis.gap, it.parting.and(Some(axis.normal)));
             fill_manifold(a, b, &axis, it.range, &mut self.contacts);
             self.points.clear();
             let carried = carried([a, b], it.of(&bodies.all).map(|body| body.properties), &axis);
             self.points.extend(self.contacts.iter().map(|contact| point_of([0; 2], contact, carried)));
-            return it.keep(&mut self.points);
+            return it.keep(&mut self.points, |place| &self.contacts[place], bodies);
         }
         self.find_couples(run, bodies);
         for (number, it) in (0..).zip(run) {
@@ -271,9 +296,10 @@ impl<'a> Search<'a> {
             let near = &self.near[first..][..self.near[first..].partition_point(|near| near.pair == number)];
             self.found.clear();
             self.finder.find(near, it.of(&bodies.all).map(|body| body.properties), &it.tolerance, &mut self.found);
+            self.found.retain(|found| !found.point.is_idle);
             self.points.clear();
-            self.points.extend(self.found.iter().map(|found| found.point).filter(|point| !point.is_idle));
-            it.keep(&mut self.points);
+            self.points.extend(self.found.iter().map(|found| found.point));
+            it.keep(&mut self.points, |place| &self.found[place].contact, bodies);
         }
     }
 
@@ -281,12 +307,11 @@ impl<'a> Search<'a> {
         self.near.clear();
         for (number, it) in (0..).zip(run.iter_mut()).filter(|it| it.1.clearance <= it.1.range) {
             let [a, b] = it.of(&bodies.all);
-            // A pair with no points looks farther, so that it is known to be clear for a while.
-            let farther = if it.points.is_empty() { 0.1 * it.tolerance.size } else { 0.0 };
+            let farther = if it.points.is_empty() { FARTHER * it.tolerance.size } else { 0.0 };
             let encounter = Encounter { properties: [a.properties, b.properties], motions: [&a.motion, &b.motion] };
             it.clearance = find_near(&encounter, number, [it.range, it.range + farther], &mut self.near);
         }
-        if let Some(body) = run[0].grounded(bodies.awake).filter(|_| self.near.len() > 1) {
+        if let Some(body) = run[0].grounded(bodies).filter(|_| self.near.len() > 1) {
             let side = |near: &Near| usize::from(run[near.pair as usize].bodies[1] == body);
             let mut contacts: Vec<_> = self.near.iter().enumerate().map(|(index, near)| (index, side(near))).collect();
             smooth_seams(&mut self.near, &mut contacts, run[0].tolerance.slop);

@@ -62,9 +62,9 @@ pub(super) fn fly<'a>(
         }
         breaches = sweep(region, bodies, contacts, end, &shares);
     }
-    carry_contacts(bodies, contacts, end - now, &shares);
     let drained = cross_sensors(region, bodies, end, &shares);
     move_bodies(region, bodies, end, &shares);
+    carry_contacts(bodies, contacts, end - now, &shares);
     Ok((end, drained))
 }
 
@@ -187,7 +187,7 @@ fn carry_contacts(bodies: &Bodies, contacts: &mut Contacts, substep: f64, shares
                 f64::INFINITY
             };
             it.clearance -= closing;
-            it.carry([a, b], closing, substep);
+            it.carry(bodies, closing, substep);
         }
     });
 }

@@ -1,19 +1,17 @@
-//! The end of a time-stepped slice: position correction and sleep.
+//! The end of a time-stepped slice: position correction.
 
-use carom_dynamics::State;
 use carom_dynamics::constraint::PUSH_ONLY;
 use carom_dynamics::solver::Solver;
 
-use super::bodies::{Bodies, Body, CHUNK};
+use super::bodies::{Bodies, CHUNK};
 use super::contacts::{Candidate, Contacts};
 use super::jam::{crushed, hardest_push};
 use super::joints::JointRows;
 use super::kick::Kick;
 use crate::advance::region::Region;
 use crate::broad_phase::SweptBound;
-use crate::graph::Islands;
-use crate::rules::{overlap, sleep};
-use crate::tuning::{CORRECTED, DEEPEST, SOLVE_WORK, STEPPING_REST, SWEEPS};
+use crate::rules::overlap;
+use crate::tuning::{CORRECTED, DEEPEST, SOLVE_WORK, SWEEPS};
 use crate::{StepError, parallel};
 
 pub(super) fn lowest(it: &Candidate) -> f64 {
@@ -87,52 +85,4 @@ fn displace(region: &mut Region, bodies: &mut Bodies, solver: &Solver) {
         region
             .cover(body.member, &SweptBound::around(&region.slice.store.accuracy, body.properties, state.centre, 0.0));
     }
-}
-
-/// The members of each island that has been at rest for the last `duration`. The region must still have the states from
-/// before that. Bodies that nearly touch count as one island here, since the next slice would wake one for the other.
-pub(super) fn sleepers(
-    region: &Region,
-    bodies: &Bodies,
-    (contacts, joints): (&Contacts, &JointRows),
-    duration: f64,
-) -> Vec<u32> {
-    let store = region.slice.store;
-    let (gravity, precision) = (store.gravity.norm(), STEPPING_REST * store.accuracy.roots[0]);
-    let is_at_rest = |(body, state): (&Body, &State)| {
-        let it = &region.members[body.member as usize];
-        let acceleration = || {
-            let [now, before] = [state, &it.state].map(|it| it.angular_velocity(&body.properties.inertia));
-            ((state.velocity - it.state.velocity).norm() + (now - before).norm() * body.properties.radius) / duration
-        };
-        sleep::is_at_rest(body.properties, state, it.load, gravity, precision, acceleration)
-    };
-    let mut may_sleep: Vec<_> = bodies.all[..bodies.awake].iter().zip(&bodies.states).map(is_at_rest).collect();
-    if !may_sleep.contains(&true) {
-        return Vec::new();
-    }
-    let touching = || contacts.parts.iter().flat_map(|part| &part.candidates).filter(|it| !it.points.is_empty());
-    let (mut is_touching, mut islands) = (vec![false; bodies.awake], Islands::default());
-    for it in touching() {
-        let body = it.bodies[0].min(it.bodies[1]) as usize;
-        is_touching[body] = true;
-        may_sleep[body] &= sleep::allows_sleep(
-            lowest(it),
-            &it.tolerance,
-            it.of(&bodies.all).iter().any(|it| region.members[it.member as usize].is_restless()),
-        );
-    }
-    joints.restless(region).for_each(|member| may_sleep[bodies.places[member as usize] as usize] = false);
-    let first_joined = |body: &Body| region.joints.members_of(region.members[body.member as usize].mechanism).first();
-    let joined = (0..)
-        .zip(&bodies.all[..bodies.awake])
-        .filter_map(|(index, it)| Some([index, bodies.places[*first_joined(it)? as usize]]));
-    islands.find(
-        bodies.awake,
-        touching().map(|it| it.bodies).filter(|it| (it[0].max(it[1]) as usize) < bodies.awake).chain(joined),
-    );
-    let resting = islands
-        .iter()
-        .filter(|it| it.clone().all(|it| may_sleep[it as usize]) && it.clone().any(|it| is_touching[it as usize]));
-    resting.flatten().map(|body| bodies.all[body as usize].member).collect()
 }

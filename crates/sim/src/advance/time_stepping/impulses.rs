@@ -33,6 +33,11 @@ pub(super) struct Losses {
 }
 
 impl Losses {
+    /// Notes energy that a body has been handed, and will give back in the next kick.
+    pub(super) fn lend(&mut self, energy: f64) {
+        self.total -= energy;
+    }
+
     pub(super) fn book(&self, journal: &mut Journal) {
         let friction = self.friction.min(self.total).max(0.0);
         let excess = self.excess.min(self.total - friction).max(0.0);
@@ -112,16 +117,11 @@ pub(super) fn apply(
     check_for_runaway(region, bodies, &gain.means)?;
     let allowed = (losses.total + lent + lifting).max(0.0) + joined.lent;
     let (linear, quadratic) = (gain.linear - work_in - joined.exempt, gain.quadratic);
-    let is_harmless = linear + quadratic <= allowed + 1e-12 * quadratic;
     if !kick.is_plastic && joined.is_overdrawn(linear + quadratic - lent - lifting, losses.total) {
         return Ok(false);
     }
     booked.push((Losses::default(), joined.journal));
-    let share = if is_harmless {
-        1.0
-    } else {
-        (((linear * linear + 4.0 * quadratic * allowed).sqrt() - linear) / (2.0 * quadratic)).min(1.0)
-    };
+    let share = greatest_share(linear, quadratic, allowed);
     losses.total -= share * (linear + share * quadratic);
     for (part, mut journal) in booked {
         (losses.friction, losses.excess) =
@@ -144,6 +144,15 @@ pub(super) fn apply(
     Ok(true)
 }
 
+/// The greatest s up to one for which `linear` s + `quadratic` s² is at most `allowed`.
+fn greatest_share(linear: f64, quadratic: f64, allowed: f64) -> f64 {
+    // A gain whose square underflows counts as none.
+    if linear + quadratic <= allowed + 1e-12 * quadratic + f64::MIN_POSITIVE.sqrt() {
+        return 1.0;
+    }
+    (((linear * linear + 4.0 * quadratic * allowed).sqrt() - linear) / (2.0 * quadratic)).min(1.0)
+}
+
 fn check_for_runaway(region: &Region, bodies: &Bodies, means: &[SolverBody]) -> Result<(), Box<StepError>> {
     let length = region.slice.length;
     let is_sane = |it: &SolverBody| limits::can_follow(it.velocity.amax(), it.angular_velocity.amax() * length);
@@ -161,15 +170,16 @@ fn run_solver(region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick
     let size = awake.iter().map(|it| it.properties.thickness).fold(f64::INFINITY, f64::min);
     let (fall, sinking) = (bodies.pull * kick.horizon, accuracy.slop * size / kick.horizon);
     let fine = (0.1 * STEPPING_REST * accuracy.roots[0] * fall).max(0.03 * kick.speed).min(OVERLAP / 2.0 * sinking);
-    solver.solve(bodies.goal(fine, sweeping_work(solver, kick, bodies.began_cold))).residual
+    solver.solve(bodies.goal(fine, sweeping_work(solver, kick, bodies))).residual
 }
 
 /// The work that a kick may spend on sweeps.
-fn sweeping_work(solver: &Solver, kick: &Kick, began_cold: bool) -> usize {
+fn sweeping_work(solver: &Solver, kick: &Kick, bodies: &Bodies) -> usize {
     let rows = solver.rows();
     let usual = (rows * SWEEPS).max(SOLVE_WORK[usize::from(kick.is_quiet)]);
     let settling = if kick.is_quiet { (rows * SETTLING_SWEEPS[0]).min(SETTLING_SWEEPS[1]) } else { 0 };
-    match (kick.next > 0.0, kick.is_quiet && began_cold) {
+    let [usual, settling] = [usual, settling].map(|work| (work * bodies.awake / bodies.dynamic).max(rows * SWEEPS));
+    match (kick.next > 0.0, kick.is_quiet && bodies.began_cold) {
         (true, true) => COLD_START[usize::from(!solver.is_cold())] * usual,
         (true, false) | (false, true) => usual.max(settling),
         // The next slice's first kick mends what the last kick of this one leaves.
@@ -256,7 +266,7 @@ fn book(
         if region.slice.store.space.volume().is_some() {
             journal.tally.virial += virial_between(it.of(means), origin, impulse.linear);
         }
-        if let Some(side) = it.bodies.iter().position(|&body| body as usize >= bodies.awake) {
+        if let Some(side) = it.bodies.iter().position(|&body| body as usize >= bodies.dynamic) {
             let given = impulse * if side == 0 { 1.0 } else { -1.0 };
             journal.supply(region.pair(link).bodies()[side], given.shifted(origin));
             journal.tally.work_in += given.power(it.of(means)[side].motion_at(origin));
@@ -275,4 +285,15 @@ fn book(
         }
     }
     (losses, journal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::greatest_share;
+
+    #[test]
+    fn a_kick_is_cut_to_its_allowance_unless_it_is_vanishingly_small() {
+        assert_eq!(greatest_share(2.0, 4.0, 2.0), 0.5);
+        assert_eq!(greatest_share(1e-172, 0.0, 0.0), 1.0);
+    }
 }

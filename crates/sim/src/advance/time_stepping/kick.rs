@@ -29,7 +29,7 @@ pub(super) struct Kick {
 impl Kick {
     pub(super) fn new(region: &Region, bodies: &Bodies, [last, next]: [f64; 2], horizon: f64) -> Self {
         let (fall, states) = (region.slice.store.gravity * (last / 2.0), &bodies.states[..bodies.awake]);
-        let speed = states.iter().map(|it| (it.velocity - fall).norm()).sum::<f64>() / states.len() as f64;
+        let speed = states.iter().map(|it| (it.velocity - fall).norm()).sum::<f64>() / bodies.dynamic as f64;
         Self { last, next, horizon, speed, is_quiet: speed < bodies.pull * horizon / 4.0, is_plastic: false }
     }
 
@@ -80,15 +80,12 @@ impl Kick {
     /// in a substep is negligible.
     #[inline]
     pub(super) fn rest_speed(&self, bodies: &Bodies, it: &Candidate) -> f64 {
-        let closing = match bodies
-            .all
-            .get(it.bodies[0].max(it.bodies[1]) as usize)
-            .filter(|_| it.grounded(bodies.awake).is_some())
-        {
-            Some(ground) if ground.is_driven => bodies.pull + bodies.shake,
-            None if it.points.iter().all(|point| point.force.linear == Vec3::zeros()) => FREE_CLOSING * bodies.pull,
-            _ => bodies.pull,
-        };
+        let closing =
+            match bodies.all.get(it.bodies[0].max(it.bodies[1]) as usize).filter(|_| it.grounded(bodies).is_some()) {
+                Some(ground) if ground.is_driven => bodies.pull + bodies.shake,
+                None if it.points.iter().all(|point| point.force.linear == Vec3::zeros()) => FREE_CLOSING * bodies.pull,
+                _ => bodies.pull,
+            };
         rest::rest_speed(closing, &it.tolerance, self.horizon).max(it.tolerance.slop / self.horizon)
     }
 

@@ -9,19 +9,23 @@ mod bodies;
 mod contacts;
 mod continuous;
 mod correct;
+mod freeze;
 mod impulses;
 mod jam;
 mod joints;
 mod kick;
 mod rebound;
+mod settle;
 mod travel;
 
 use bodies::Bodies;
 use carom_dynamics::solver::Solver;
 use contacts::Contacts;
+use freeze::Frozen;
 use impulses::{Losses, TooLong};
 use joints::JointRows;
 use kick::Kick;
+use settle::Settled;
 
 use super::region::{Region, Status};
 use super::{Features, Scheduler, Stop};
@@ -33,7 +37,9 @@ pub(super) struct TimeStepping<'a> {
     bodies: Bodies<'a>,
     contacts: Contacts<'a>,
     joints: JointRows,
+    frozen: Frozen,
     solver: Solver,
+    losses: Losses,
 }
 
 impl<'a> Scheduler<'a> for TimeStepping<'a> {
@@ -56,8 +62,10 @@ impl<'a> TimeStepping<'a> {
     fn finish_slice(&mut self, region: &mut Region<'a>) -> Result<(), Stop> {
         let (length, start) = (region.slice.length, region.now);
         let longest = region.stepping_substep().max(length / MOST_SUBSTEPS).min(length);
-        let (mut last, mut losses, mut cuts) = (0.0, Losses::default(), continuous::cuts_for(region));
-        self.load(region);
+        let (mut last, mut cuts) = (0.0, continuous::cuts_for(region));
+        self.losses = Losses::default();
+        self.frozen.begin(region);
+        self.load(region, last);
         while region.now < length {
             let longest = longest.min(self.joints.time_to_turn(region, &self.bodies, None));
             let mut kick = Kick::before_substep(region, &self.bodies, last, longest);
@@ -66,40 +74,41 @@ impl<'a> TimeStepping<'a> {
             if rebound::rebound(region, &mut self.bodies, &mut self.contacts, &kick)? {
                 self.find_contacts(region, &kick);
             }
-            self.kick(region, &mut kick, &mut losses)?;
+            self.kick(region, &mut kick)?;
             let is_last = kick.next >= length - region.now;
             let end = if is_last { length } else { (region.now + kick.next).max(region.now.next_up()) };
             let (end, drained) = continuous::fly(region, &mut self.bodies, &mut self.contacts, end, &mut cuts)?;
             (last, region.now) = (end - region.now, end);
             if !drained.is_empty() {
-                self.unload(region, false);
+                self.unload(region, last, false);
                 drained.into_iter().for_each(|member| region.remove(member));
                 if region.members.iter().all(|it| it.status != Status::Awake) {
                     region.now = length;
-                    losses.book(&mut region.journal);
+                    self.losses.book(&mut region.journal);
                     return Ok(());
                 }
-                self.load(region);
+                self.load(region, last);
             }
         }
         let mut kick = Kick::new(region, &self.bodies, [last, 0.0], longest);
         self.bodies.drag(region, &kick);
         self.bodies.aim(region, &kick);
-        let residual = self.kick(region, &mut kick, &mut losses)?;
-        let Self { bodies, contacts, joints, solver } = self;
+        let residual = self.kick(region, &mut kick)?;
+        let Self { bodies, contacts, joints, solver, .. } = self;
         correct::remove_overlaps(region, bodies, (contacts, joints), solver, &kick, residual)?;
-        losses.book(&mut region.journal);
-        let sleepers = correct::sleepers(region, bodies, (contacts, joints), length - start);
-        self.unload(region, true);
-        sleepers.into_iter().for_each(|member| region.put_to_sleep(member));
+        self.losses.book(&mut region.journal);
+        let settled = Settled::find(region, bodies, (contacts, joints), length - start);
+        self.unload(region, 0.0, true);
+        settled.sleepers.into_iter().for_each(|member| region.put_to_sleep(member));
+        freeze::freeze(region, &self.bodies, &settled.bodies);
         Ok(())
     }
 
     /// Gives the bodies the impulses of their contacts and joints, and returns the error that the solve left. It may
     /// shorten the next substep.
-    fn kick(&mut self, region: &mut Region<'a>, kick: &mut Kick, losses: &mut Losses) -> Result<f64, Box<StepError>> {
-        let Self { bodies, contacts, joints, solver } = self;
+    fn kick(&mut self, region: &mut Region<'a>, kick: &mut Kick) -> Result<f64, Box<StepError>> {
         loop {
+            let Self { bodies, contacts, joints, frozen, solver, losses } = self;
             blocks::build(region, bodies, contacts, solver, kick);
             joints.build(region, bodies, solver, kick);
             bodies.began_cold |= kick.is_quiet && solver.is_cold();
@@ -111,6 +120,12 @@ impl<'a> TimeStepping<'a> {
                     continue;
                 }
             };
+            if !frozen.bear(region, bodies, (contacts, solver), kick) {
+                self.unload(region, kick.last, false);
+                self.load(region, kick.last);
+                self.find_contacts(region, kick);
+                continue;
+            }
             let weakest = (kick.next > 0.0)
                 .then(|| joints.weakest(region, bodies, kick, || impulses::struck(bodies, contacts, solver)));
             let joint = match weakest.flatten() {
@@ -132,16 +147,20 @@ impl<'a> TimeStepping<'a> {
         }
     }
 
-    fn load(&mut self, region: &mut Region<'a>) {
+    /// `last` is the length of the substep that has just ended, if its kick is still to come.
+    fn load(&mut self, region: &mut Region<'a>, last: f64) {
+        Frozen::review(region, last, &mut self.losses);
         self.bodies.load(region);
         self.contacts.load(region, &mut self.bodies);
         self.joints.load(region, &self.bodies);
+        self.frozen.load(region, &self.bodies);
     }
 
-    fn unload(&mut self, region: &mut Region<'a>, lasting_only: bool) {
+    fn unload(&mut self, region: &mut Region<'a>, last: f64, lasting_only: bool) {
         self.bodies.unload(region);
         self.joints.unload(region);
         self.contacts.unload(region, lasting_only);
+        self.frozen.unload(region, &self.bodies, region.now - last / 2.0);
     }
 
     /// Finds the contacts that may close in the next substep, and wakes what they touch.
@@ -152,9 +171,9 @@ impl<'a> TimeStepping<'a> {
             if touched.is_empty() {
                 return;
             }
-            self.unload(region, false);
+            self.unload(region, kick.last, false);
             touched.into_iter().for_each(|member| region.wake(member));
-            self.load(region);
+            self.load(region, kick.last);
         }
     }
 }

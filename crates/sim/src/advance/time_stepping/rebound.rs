@@ -115,7 +115,10 @@ impl<'a> Pass<'_, 'a> {
                     |it| it.live_until >= self.number,
                 )
             };
-            if !(is_live(0) || is_live(1)) || own.iter().flatten().any(|striker| striker.is_supported) {
+            let is_supported = |side: usize| {
+                own[side].map_or((it.bodies[side] as usize) < self.bodies.dynamic, |striker| striker.is_supported)
+            };
+            if !(is_live(0) || is_live(1)) || is_supported(0) || is_supported(1) {
                 continue;
             }
             collision.clear();
