@@ -43,7 +43,7 @@ fn footprint(contact: &Contact, mode: &Mode, face: Option<&Face>) -> Footprint {
 /// Leaves the forces in the modes and in the solver, which has a block for each manifold that bears a load. `length`
 /// is that of the substep. Returns the work spent.
 pub(super) fn solve(stage: &mut Stage, island: &Island, length: f64, most_work: usize) -> Result<usize, Unsolved> {
-    let Stage { kinematics, modes, joint_modes, scales, solver, keeps_shares, stiffenings, .. } = stage;
+    let Stage { kinematics, modes, joint_modes, scales, solver, keeps_shares, stiffness, .. } = stage;
     let precision = scales.precision(length);
     let (goal, mut work) = (Goal::new(precision * scales.acceleration, most_work), 0);
     for _ in 0..PRESSURE_ROUNDS {
@@ -65,7 +65,7 @@ pub(super) fn solve(stage: &mut Stage, island: &Island, length: f64, most_work: 
         }
         let first_joint = constraints.blocks.len();
         joints::add_forces(constraints, &kinematics.joints, &kinematics.bodies, joint_modes, true);
-        stiffness::apply(constraints, *stiffenings);
+        stiffness::apply(constraints, stiffness);
         work += solver.solve_smooth(goal, *keeps_shares).ok_or(Unsolved)? + 32 * island.points.len();
         kinematics.joints.read_all(&solver.parts[0], first_joint);
         if read(solver, modes) <= precision {

@@ -124,10 +124,19 @@ pub(super) fn close(joints: &Linkage, modes: &mut [JointMode], solver: &Solver, 
         let Some(drive) = link.joint.row_drive() else { continue };
         let ([low, high], rate) =
             (mode.range(&drive, &joints.placed[index].coordinate), solver.velocity(first + index, 0));
-        mode.holds = low < high && rate.abs() <= scales.noise();
+        // An effort at the end of its range stays there, and lets redundant joints take any further load.
+        let (is_still, effort) = (rate.abs() <= scales.noise(), mode.chosen.effort);
+        mode.holds = is_still && low < effort && effort < high;
         mode.slack = mode.slack.max(mode.chosen.effort.abs() * scales.slack() / scales.acceleration);
         if !mode.holds {
-            mode.ways = mode.ways.map(|way| if way == 0.0 { rate.signum() } else { way });
+            let slip = if !is_still {
+                rate.signum()
+            } else if effort <= low {
+                1.0
+            } else {
+                -1.0
+            };
+            mode.ways = mode.ways.map(|way| if way == 0.0 { slip } else { way });
         }
     }
 }

@@ -28,6 +28,7 @@ use modes::Mode;
 use record::Record;
 use scales::Scales;
 use scheme::{EIGHTH_ORDER, FIFTH_ORDER, SIMPSON, Scheme};
+use stiffness::Stiffness;
 
 use crate::solver::Solver;
 use crate::trajectory::Change;
@@ -90,15 +91,14 @@ struct Stage {
     solver: Solver,
     /// The least forces would break a bound, so redundant contacts keep the shares that chose the modes.
     keeps_shares: bool,
-    /// How often its rows have been made stiffer, since its joints gave way.
-    stiffenings: u8,
+    stiffness: Stiffness,
 }
 
 impl Stage {
     fn begin(&mut self, island: &Island, request: &Request) {
         self.kinematics.joints.links.clone_from(&island.joints);
         self.kinematics.place(island, request.span[0], |member| island.members[member].state);
-        (self.scales, self.stiffenings) = (Scales::of(island, &self.kinematics, request), 0);
+        (self.scales, self.stiffness) = (Scales::of(island, &self.kinematics, request), Stiffness::default());
     }
 }
 

@@ -8,14 +8,24 @@ use super::{Island, Stage};
 use crate::constraint::{Constraints, UNBOUNDED};
 use crate::tuning::{STANDING, STIFFENING};
 
-/// Makes the rows of a stage that has been solved stiffer, if its joints give way needlessly. Returns whether it did.
+/// How much stiffer the rows of a substep have been made.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Stiffness {
+    rounds: u8,
+    /// The acceleration at which the joints gave way before the first round.
+    first_give: f64,
+    is_final: bool,
+}
+
+/// Makes the rows of a stage that has been solved stiffer, if its joints give way needlessly. Returns whether the stage
+/// must be solved again.
 #[inline]
 pub(super) fn stiffen(stage: &mut Stage, island: &Island) -> bool {
-    let Stage { kinematics, modes, scales, solver, stiffenings, .. } = stage;
+    let Stage { kinematics, modes, scales, solver, stiffness, .. } = stage;
     let joints = &kinematics.joints;
     // Redundant contacts disagree by their drift however stiff they are.
     let may_creep = island.manifolds.is_empty() || joints.links.iter().any(|link| link.loop_mass > 0.0);
-    if !(solver.is_redundant() && may_creep && *stiffenings < STIFFENING.1) {
+    if stiffness.is_final || !(solver.is_redundant() && may_creep) {
         return false;
     }
     let first = modes.iter().filter(|mode| !mode.corners.is_empty()).count();
@@ -24,6 +34,12 @@ pub(super) fn stiffen(stage: &mut Stage, island: &Island) -> bool {
         held.fold(0f64, |most, (row, _)| most.max(solver.velocity(first + joint, row).abs()))
     };
     let give = (0..joints.links.len()).map(give_of).fold(0.0, f64::max);
+    if stiffness.rounds == STIFFENING.1 {
+        // Redundant joints that disagree give way however stiff they are, and stiff rows would only magnify rounding.
+        let is_futile = give > stiffness.first_give / 2.0;
+        (stiffness.is_final, stiffness.rounds) = (true, if is_futile { 0 } else { stiffness.rounds });
+        return is_futile;
+    }
     let is_passing = || {
         joints.between_bodies().any(|(joint, link, placed)| {
             let [a, b] = link.ends.map(|place| kinematics.motions[place].angular_velocity);
@@ -33,14 +49,17 @@ pub(super) fn stiffen(stage: &mut Stage, island: &Island) -> bool {
         })
     };
     let creeps = give > 0.01 * scales.tolerance * scales.acceleration && !is_passing();
-    *stiffenings += u8::from(creeps);
+    if stiffness.rounds == 0 {
+        stiffness.first_give = give;
+    }
+    stiffness.rounds += u8::from(creeps);
     creeps
 }
 
 /// Gives rows the stiffness that a stage has come to.
 #[inline]
-pub(super) fn apply(constraints: &mut Constraints, stiffenings: u8) {
-    for _ in 0..stiffenings {
+pub(super) fn apply(constraints: &mut Constraints, stiffness: &Stiffness) {
+    for _ in 0..stiffness.rounds {
         constraints.placements.iter_mut().for_each(|it| it.softness /= STIFFENING.0);
     }
 }
