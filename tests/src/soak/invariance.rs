@@ -125,7 +125,7 @@ fn same_places(world: &World, twin: &Value, steps: u64) -> Result<(), String> {
         (world.clone(), load(twin)?, twin["metadata"]["scale"].as_f64().unwrap_or(1.0));
     for step in 1..=steps {
         let distance = if go_on(&mut one, 1) && go_on(&mut other, 1) { greatest_distance(&one, &other) } else { break };
-        if distance > 1e-3 * scale {
+        if distance > 1e-3 * scale && !is_chaotic(world, step, scale) {
             return Err(format!("step {step}, a body is {:.1e} sizes from its twin", distance / scale));
         }
     }

@@ -5,7 +5,7 @@ use carom_geom::toi::STILL;
 
 use crate::bodies::{Accuracy, Store};
 use crate::tolerance::Tolerance;
-use crate::tuning::CAPTURE;
+use crate::tuning::{CAPTURE, TOUCH};
 
 /// The parting speed whose hop is negligible, under the `closing` acceleration that would bring the point back.
 ///
@@ -17,10 +17,11 @@ pub(crate) fn rest_speed(closing: f64, tolerance: &Tolerance, blind_time: f64) -
     (closing * tolerance.slop).sqrt().max(closing * blind_time)
 }
 
-/// Whether a lasting contact that is `pressed` with this acceleration meets a blow as a rigid support.
+/// Whether a lasting contact that is `pressed` with this acceleration meets a blow as a rigid support. Without
+/// gravity, rounding alone presses bodies that move at some `speed`.
 #[inline]
-pub(crate) fn is_support(store: &Store, pressed: f64) -> bool {
-    pressed > store.accuracy.substep_error * store.gravity.amax()
+pub(crate) fn is_support(store: &Store, pressed: f64, speed: f64, tolerance: &Tolerance) -> bool {
+    pressed > store.accuracy.substep_error * store.gravity.amax() + TOUCH * speed * speed / tolerance.size
 }
 
 /// The acceleration that must be closing a pair which has parted at `speed` once in each `interval`. Counting it ends

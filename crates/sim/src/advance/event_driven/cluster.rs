@@ -265,8 +265,10 @@ fn role_of(region: &Region, timeline: &Timeline, index: u32, point: &ContactPoin
     if count >= CHATTER && region.now > since && region.surface(index, point.pieces).restitution < 1.0 {
         closing = closing.max(rest::chatter_acceleration(speed, (region.now - since) / f64::from(count)));
     }
+    let dynamic = [a, b].into_iter().map(|track| &track.body).filter(|it| it.properties.inertia.mass() > 0.0);
+    let top_speed = || dynamic.map(|body| body.properties.top_speed(body.trajectory.initial())).sum();
     impact::PointRole {
         rest_speed: rest::rest_speed(closing, &link.tolerance, 0.0),
-        supports: rest::is_support(region.slice.store, pressed),
+        supports: pressed > 0.0 && rest::is_support(region.slice.store, pressed, top_speed(), &link.tolerance),
     }
 }

@@ -142,7 +142,7 @@ fn touch_stop(region: &Region, timeline: &Timeline, source: usize, link: &mut Li
     let closing = (way * (acceleration(0) - acceleration(1) - axis.bias)).max(pressed);
     let role = PointRole {
         rest_speed: rest::rest_speed(closing, &joined.tolerance, 0.0),
-        supports: rest::is_support(store, pressed),
+        supports: rest::is_support(store, pressed, speed, &joined.tolerance),
     };
     LimitRole { role, was_lasting: way == earlier, speed, creep_speed }
 }
