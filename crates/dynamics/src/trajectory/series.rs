@@ -74,11 +74,12 @@ impl Series {
             let (pose, rate) = (pose.map(|it| it * (share / 2.0)), inverse * momentum);
             terms.push(join(pose, momentum, if USED > 8 { cross(7) * share } else { twist }));
             rates.push(rate);
-            let size = rate.norm();
+            // The sum of the magnitudes bounds the length, and does not keep the next term waiting for a root.
+            let size = rate.x.abs() + rate.y.abs() + rate.z.abs();
             (turn, turn_change) = (turn + size, turn_change + size * power);
             // Symmetry can make every other term vanish, so the one before counts too.
             let this = size + (pose[0].abs() + pose[1].abs()) + (pose[2].abs() + pose[3].abs());
-            (tail, last) = (this.max(last * shrinking) * shrinking, this);
+            (tail, last) = ((this + last * shrinking) * shrinking, this);
         }
         let terms = terms.iter().map(|term| Quaternion::new(term[3], term[0], term[1], term[2])).collect();
         let trusted = if tail > NEGLIGIBLE { libm::pow(NEGLIGIBLE / tail, 1.0 / (TERMS - 2) as f64) } else { 1.0 };
