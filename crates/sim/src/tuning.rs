@@ -117,6 +117,9 @@ pub(crate) const AIMED_TURN: f64 = 0.3;
 pub(crate) const FREE_CLOSING: f64 = 0.25;
 /// No pair sinks deeper than this share of the size. Higher, and it may tunnel; lower, and substeps are often cut.
 pub(crate) const DEEPEST: f64 = 0.08;
+/// A substep ends at the true time of a lone blow that would sink by more than this share of the size. Higher, and
+/// falling dominoes overlap; lower, and a settling heap takes more substeps.
+pub(crate) const LONE_BLOW: f64 = 0.005;
 /// Contacts are taken in this share of the size beyond where present speeds could close them, since a solve changes the
 /// speeds. Higher, and there are more idle rows; lower, and the narrow phase runs more often.
 pub(crate) const SPECULATION: f64 = 0.006;

@@ -118,6 +118,17 @@ fn time_stepping_takes_no_more_from_a_bouncing_body_than_events_do() {
     close(by_steps.energy().impact_loss / by_events.energy().impact_loss, 1.0, 0.02);
 }
 
+#[test]
+fn a_lone_time_stepped_blow_comes_before_the_body_has_sunk() {
+    let world = on_earth(0.9, 0.3).dt(0.005).with([floor(), block([0.4, 4.0, 0.2], v(0.0, 0.0, 0.4))]).world;
+    let mut run = Run::of(beside_a_rattle(world, v(0.0, 0.0, 1.2)));
+    for _ in 0..400 {
+        run.world.step().unwrap();
+        assert!(run.body(1).position().z > 0.099, "{:?}", run.body(1));
+    }
+    assert!(run.world.local_errors().any(|it| it.body.index() == 1 && it.has_fallbacks));
+}
+
 /// Two planks of 10 kg, one on the other. A ball of 1 kg rolls along them at 0.02 m/s, from 0.38 m past their middle.
 fn planks_under_a_ball() -> [Body; 3] {
     let plank = |z: f64| block([4.0, 1.0, 0.2], v(0.0, 0.0, z)).mass(10.0);

@@ -74,6 +74,12 @@ impl<'a> TimeStepping<'a> {
             if rebound::rebound(region, &mut self.bodies, &mut self.contacts, &kick)? {
                 self.find_contacts(region, &kick);
             }
+            if cuts > 0
+                && let Some(delay) = rebound::lone_arrival(region, &self.bodies, &self.contacts, &kick)
+            {
+                (kick.next, cuts) = (delay, cuts - 1);
+                self.bodies.aim(region, &kick);
+            }
             self.kick(region, &mut kick)?;
             let is_last = kick.next >= length - region.now;
             let end = if is_last { length } else { (region.now + kick.next).max(region.now.next_up()) };

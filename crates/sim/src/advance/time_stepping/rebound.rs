@@ -9,13 +9,14 @@ use carom_dynamics::solver::halves;
 use carom_geom::Pieces;
 use carom_geom::{Vec3, closest};
 
+use super::blocks::approach_speed;
 use super::bodies::{Bodies, CHUNK};
 use super::contacts::{Candidate, Contacts, Part};
 use super::kick::Kick;
 use crate::advance::region::{NONE, Region};
 use crate::rules::assertions;
 use crate::rules::journal::Journal;
-use crate::tuning::{REBOUND_PASSES, SIMULTANEOUS};
+use crate::tuning::{LONE_BLOW, REBOUND_PASSES, SIMULTANEOUS};
 use crate::{StepError, parallel};
 
 /// Row updates for one pair's rebound.
@@ -81,6 +82,22 @@ pub(super) fn rebound<'a>(
         .filter(|it| it.1.live_until > 1)
         .for_each(|(state, striker)| *state = striker.state);
     Ok(has_struck)
+}
+
+/// If just one pair would sink far in the next substep before it rebounds, the time until it touches.
+pub(super) fn lone_arrival(region: &Region, bodies: &Bodies, contacts: &Contacts, kick: &Kick) -> Option<f64> {
+    let arrival = |it: &Candidate| {
+        let delays = it.points.iter().filter(|point| point.gap > it.tolerance.slop).filter_map(|point| {
+            let speed = approach_speed(bodies, it, std::slice::from_ref(point));
+            (speed * kick.next - point.gap > LONE_BLOW * it.tolerance.size
+                && !kick.is_due(point.gap, speed, &it.tolerance)
+                && impact::rebounds(it.surface(region, point.pieces).restitution, speed, kick.rest_speed(bodies, it)))
+            .then(|| point.gap / speed)
+        });
+        delays.reduce(f64::min)
+    };
+    let mut arrivals = contacts.parts.iter().flat_map(|part| &part.candidates).filter_map(arrival);
+    arrivals.next().filter(|_| arrivals.next().is_none())
 }
 
 /// Marks the slow bodies that have a contact under load.
