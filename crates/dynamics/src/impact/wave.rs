@@ -5,11 +5,11 @@ use std::ops::Range;
 use carom_geom::{Mat3, Vec3};
 use smallvec::SmallVec;
 
-use super::spread::least_impulses;
-use super::{Collision, Manifold, Participant, rebounds, rim};
+use super::spread::Rows;
+use super::{Collision, Participant, rebounds, rim};
 use crate::audit::{Breach, Law};
 use crate::constraint::{
-    BlockBuilder, Constraints, ContactPoint, FIXED, Footprint, Limit, PUSH_ONLY, SolverBody, corners_of,
+    BlockBuilder, Constraints, ContactPoint, FIXED, Footprint, Limit, PUSH_ONLY, SolverBody,
     relative_motion,
 };
 use crate::joint::Loads;
@@ -157,7 +157,8 @@ impl Wave {
             return Ok(());
         }
         if self.points.len() > 2 {
-            self.spread_impulses(collision, goal.tolerance.max(effort.residual));
+            let rows = Rows { manifolds: &self.manifolds, parts: &self.points, points: &self.impulses };
+            rows.spread(collision, &mut self.solver, goal.tolerance.max(effort.residual));
         }
         // With P the impulses and K their response, `closing` is −P·u and `response` is P·K P.
         let (mut closing, mut response, mut struck, mut rebounding) = (0.0, 0.0, 0.0, 0.0);
@@ -194,49 +195,6 @@ impl Wave {
     fn share_out(&mut self, factor: f64) {
         for (block, (_, points)) in self.manifolds.iter().enumerate().filter(|it| !it.1.1.is_empty()) {
             self.solver.parts[0].share_out(block, &mut self.impulses[points.clone()], factor);
-        }
-    }
-
-    /// Shares the impulses between each two bodies anew, as the least on the corners that the solve has stopped to within
-    /// its `error`. All that is not dynamic counts as one body.
-    fn spread_impulses(&mut self, collision: &Collision, error: f64) {
-        let manifold_of = |block: usize| collision.manifold(self.manifolds[block].0 as usize).0;
-        let pair_of = |block: usize| {
-            let Manifold { bodies: [a, b], shift, .. } = *manifold_of(block);
-            ([a.min(b), a.max(b)], if shift == Vec3::zeros() { 0 } else { block + 1 })
-        };
-        let is_contact = |&block: &usize| collision.joint_of(self.manifolds[block].0).is_none();
-        let mut blocks: SmallVec<[usize; 8]> = (0..self.manifolds.len()).filter(is_contact).collect();
-        blocks.sort_unstable_by_key(|&block| (pair_of(block), block));
-        for pair in blocks.chunk_by(|&a, &b| pair_of(a) == pair_of(b)) {
-            let parts = || pair.iter().flat_map(|&block| &self.points[self.manifolds[block].1.clone()]).map(|it| it.1);
-            // Within one manifold, only the part that its supports bear matters.
-            let matters =
-                pair.len() > 1 || (parts().any(|it| it == Part::Struck) && parts().any(|it| it == Part::Support));
-            if parts().count() < 3 || !matters || pair.iter().all(|&it| manifold_of(it).surface.friction == 0.0) {
-                continue;
-            }
-            let origin = self.impulses[self.manifolds[pair[0]].1.start].position;
-            let (mut places, mut pushes, mut total) =
-                (SmallVec::<[_; 8]>::new(), SmallVec::<[_; 8]>::new(), Wrench::default());
-            for &block in pair {
-                let (points, rows) =
-                    (&self.impulses[self.manifolds[block].1.clone()], self.solver.parts[0].scalars(block));
-                let sign = if manifold_of(block).bodies == manifold_of(pair[0]).bodies { 1.0 } else { -1.0 };
-                points.iter().zip(rows).for_each(|(point, row)| total += point.push(origin) * (sign * row.impulse));
-                let is_stopped = |it: usize| rows[it].impulse > 0.0 || self.solver.velocity(block, it) <= 16.0 * error;
-                for corner in corners_of(points, is_stopped, manifold_of(block).resolution) {
-                    places.push((block, corner));
-                    pushes.push(points[corner].push(origin) * sign);
-                }
-            }
-            let Some(impulses) = least_impulses(&pushes, total, manifold_of(pair[0]).size) else { continue };
-            let constraints = &mut self.solver.parts[0];
-            pair.iter().for_each(|&block| constraints.rows_mut(block).iter_mut().for_each(|row| row.impulse = 0.0));
-            places
-                .into_iter()
-                .zip(impulses)
-                .for_each(|((block, row), it)| constraints.rows_mut(block)[row].impulse = it);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Bounce or rest. A point rebounds unless its next hop would be negligible, so there is no threshold of speed, and
 //! slow balls still bounce.
 
+use carom_dynamics::Surface;
 use carom_geom::toi::STILL;
 
 use crate::bodies::{Accuracy, Store};
@@ -22,6 +23,14 @@ pub(crate) fn rest_speed(closing: f64, tolerance: &Tolerance, blind_time: f64) -
 #[inline]
 pub(crate) fn is_support(store: &Store, pressed: f64, speed: f64, tolerance: &Tolerance) -> bool {
     pressed > store.accuracy.substep_error * store.gravity.amax() + TOUCH * speed * speed / tolerance.size
+}
+
+/// Whether quick rebounds at `speed` may be a collapse. Friction can wear down elastic ones too, but those count only once
+/// they have a negligible share of the energy of bodies that move at `top_speed`.
+#[inline]
+pub(crate) fn may_collapse(accuracy: &Accuracy, surface: &Surface, speed: f64, top_speed: f64) -> bool {
+    let is_rough = surface.friction > 0.0 || surface.rolling_friction > 0.0;
+    surface.restitution < 1.0 || (is_rough && speed * speed < accuracy.substep_error * top_speed * top_speed)
 }
 
 /// The acceleration that must be closing a pair which has parted at `speed` once in each `interval`. Counting it ends

@@ -12,6 +12,8 @@ use crate::{BodyId, Flow, Generator, InputError, StepError, Stream, World, limit
 const TRIES_PER_BODY: u64 = 40;
 /// Lets a small fill go on until it is all but jammed.
 const SPARE_TRIES: u64 = 200_000;
+/// The copies over which a fill's pace is measured, which gives it to some 3%.
+const BATCH: usize = 1000;
 
 impl World {
     /// Adds all of a generator's copies now. A fill places the largest first.
@@ -36,7 +38,16 @@ impl World {
             fill.check_volume(scales.len(), cubes(&scales))?;
         }
         let (mut tries, mut ids) = (0..SPARE_TRIES + TRIES_PER_BODY * count, Vec::new());
+        let mut batch_start = 0;
         for (copy, &scale) in scales.iter().enumerate() {
+            // Copies of one size need ever more tries, so the pace of the last batch can show that they will run out.
+            if copy % BATCH == 0 {
+                let pace = (tries.start - std::mem::replace(&mut batch_start, tries.start)) / BATCH as u64;
+                let is_even = scales[copy.saturating_sub(BATCH)] == scales[scales.len() - 1];
+                if is_even && pace * (count - copy as u64) > (tries.end - tries.start) / 5 * 6 {
+                    tries.end = tries.start;
+                }
+            }
             let mut body = generator.scaled(scale)?;
             let pose = match &mut fill {
                 Some(fill) => tries.find_map(|_| fill.try_once(&body.shape, random)).ok_or_else(|| {

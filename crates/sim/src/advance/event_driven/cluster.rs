@@ -262,11 +262,16 @@ fn role_of(region: &Region, timeline: &Timeline, index: u32, point: &ContactPoin
         (along_normal(a, point.position) - along_normal(b, point.position - region.shift(index))).max(pressed),
         timeline.watches[index as usize].impacts,
     );
-    if count >= CHATTER && region.now > since && region.surface(index, point.pieces).restitution < 1.0 {
+    let top_speed = || {
+        let dynamic = [&a.body, &b.body].into_iter().filter(|it| it.properties.inertia.mass() > 0.0);
+        dynamic.map(|body| body.properties.top_speed(body.trajectory.initial())).sum()
+    };
+    if count >= CHATTER
+        && region.now > since
+        && rest::may_collapse(&region.slice.store.accuracy, &region.surface(index, point.pieces), speed, top_speed())
+    {
         closing = closing.max(rest::chatter_acceleration(speed, (region.now - since) / f64::from(count)));
     }
-    let dynamic = [a, b].into_iter().map(|track| &track.body).filter(|it| it.properties.inertia.mass() > 0.0);
-    let top_speed = || dynamic.map(|body| body.properties.top_speed(body.trajectory.initial())).sum();
     impact::PointRole {
         rest_speed: rest::rest_speed(closing, &link.tolerance, 0.0),
         supports: pressed > 0.0 && rest::is_support(region.slice.store, pressed, top_speed(), &link.tolerance),

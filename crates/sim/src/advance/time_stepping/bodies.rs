@@ -207,6 +207,12 @@ impl<'a> Bodies<'a> {
         self.repeat_own(region, |it| &mut it.travels);
     }
 
+    /// That of the awake bodies.
+    pub(super) fn kinetic_energy(&self) -> f64 {
+        let bodies = self.all[..self.awake].iter().zip(&self.states);
+        bodies.map(|(body, state)| state.kinetic_energy(&body.properties.inertia)).sum()
+    }
+
     /// A body's motion from the present until `end`, which may end early.
     pub(super) fn moving(&self, region: &Region<'a>, index: usize, end: f64) -> MovingBody<'a> {
         let it = &region.members[self.all[index].member as usize];

@@ -22,11 +22,8 @@ impl Jam {
             return false;
         }
         let pushed = speed + (bodies.pull + bodies.shake) * kick.horizon;
-        let energy = |index: usize| {
-            let inertia = &bodies.all[index].properties.inertia;
-            3.0 * bodies.states[index].kinetic_energy(inertia) + inertia.mass() * pushed * pushed
-        };
-        let (work, energy) = (work.abs(), (0..bodies.awake).map(energy).sum::<f64>());
+        let mass: f64 = bodies.all[..bodies.awake].iter().map(|it| it.properties.inertia.mass()).sum();
+        let (work, energy) = (work.abs(), 3.0 * bodies.kinetic_energy() + mass * pushed * pushed);
         if work > energy && residual > JAM_RESIDUAL[0] * speed {
             self.0 = earlier + work;
         }

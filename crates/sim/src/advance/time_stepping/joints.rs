@@ -274,8 +274,7 @@ impl JointRows {
         means: &[SolverBody],
     ) -> JointWork {
         let (linkage, ground, mut work) = (&self.linkage, ground(), JointWork::default());
-        let energy = |index: usize| bodies.states[index].kinetic_energy(&bodies.all[index].properties.inertia);
-        work.energy = (!linkage.is_empty()).then(|| (0..bodies.awake).map(energy).sum());
+        work.energy = (!linkage.is_empty()).then(|| bodies.kinetic_energy());
         for ((link, placed), aims) in linkage.links.iter().zip(&linkage.placed).zip(&self.aims) {
             for ((axis, load), aim) in placed.locked().iter().zip(link.state.loads.locked).zip(aims) {
                 work.lent +=
