@@ -9,6 +9,8 @@ use crate::{Inertia, State, Wrench};
 /// The share of the energy or momentum in play that rounding may account for. It allows for a needle, whose moments
 /// of inertia differ by a factor of a million.
 const ROUNDING: f64 = 1e-9;
+/// Of two faces within this many radians, either may give the normal. A wide one then reaches past a narrow one's plane.
+const PARALLEL: f64 = 1e-8;
 /// The size of a smaller momentum cannot be taken, since its square underflows.
 const UNMEASURED: f64 = 1e-150;
 
@@ -133,7 +135,10 @@ pub fn check_normal(a: &Piece, b: &Piece, contact: &Contact, tolerance: f64) -> 
         let reach = match piece.half_space() {
             Some((_, normal)) if (normal - outward).norm() > ROUNDING => f64::INFINITY,
             Some((surface, normal)) => (surface - point).dot(&normal),
-            None => (piece.support(outward) - point).dot(&outward) + piece.rounding(),
+            None => {
+                let arm = piece.support(outward) - point;
+                arm.dot(&outward) + piece.rounding() - PARALLEL * arm.norm()
+            }
         };
         require(Law::Normal, 0.0, reach.max(0.0), tolerance)?;
     }

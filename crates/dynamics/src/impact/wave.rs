@@ -9,8 +9,7 @@ use super::spread::Rows;
 use super::{Collision, Participant, rebounds, rim};
 use crate::audit::{Breach, Law};
 use crate::constraint::{
-    BlockBuilder, Constraints, ContactPoint, FIXED, Footprint, Limit, PUSH_ONLY, SolverBody,
-    relative_motion,
+    BlockBuilder, Constraints, ContactPoint, FIXED, Footprint, Limit, PUSH_ONLY, SolverBody, relative_motion,
 };
 use crate::joint::Loads;
 use crate::solver::{Goal, Solver};
