@@ -155,6 +155,18 @@ impl Constraints {
         self.is_loose = false;
     }
 
+    /// Gives back the room that the longest lists have far beyond their need.
+    pub fn trim(&mut self) {
+        fn trim<T>(list: &mut Vec<T>) {
+            if list.capacity() > list.len() + list.len() / 3 {
+                list.shrink_to(list.len() + list.len() / 8);
+            }
+        }
+        trim(&mut self.rows);
+        trim(&mut self.jacobians);
+        trim(&mut self.wrenches);
+    }
+
     /// A block's rows with plain bounds.
     #[inline]
     pub fn scalars(&self, block: usize) -> &[Row] {

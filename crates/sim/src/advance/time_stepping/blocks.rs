@@ -41,6 +41,10 @@ pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, s
                 blocks.push(block);
             }
         }
+        // Rows are a third of a large pile's memory. The last kick of a slice has few, and is no measure of the need.
+        if bodies.awake > parallel::LIGHT && kick.next > 0.0 {
+            constraints[0].trim();
+        }
     });
 }
 

@@ -120,6 +120,7 @@ impl Candidate<'_> {
         match &mut self.points {
             Cow::Owned(points) => {
                 points.clear();
+                points.reserve_exact(new.len());
                 points.extend_from_slice(new);
             }
             points => *points = Cow::Owned(new.to_vec()),
