@@ -99,7 +99,7 @@ pub(super) fn apply(
     kick: &Kick,
     losses: &mut Losses,
 ) -> Result<bool, Box<StepError>> {
-    let mut gain = Gain::of(bodies, solver);
+    let mut gain = Gain::of(bodies, solver, kick);
     bodies.repeat(region, &mut gain.means);
     let shared: (&Bodies, &Solver, &Region) = (bodies, solver, region);
     let mut booked =
@@ -198,7 +198,7 @@ struct Gain {
 }
 
 impl Gain {
-    fn of(bodies: &Bodies, solver: &Solver) -> Self {
+    fn of(bodies: &Bodies, solver: &Solver, kick: &Kick) -> Self {
         let mut means = bodies.solver.clone();
         for (mean, body) in means.iter_mut().zip(&bodies.all).skip(bodies.awake) {
             (mean.velocity, mean.angular_velocity) = (body.motion.velocity, body.motion.angular_velocity);
@@ -211,7 +211,9 @@ impl Gain {
                 let impulse = Wrench { linear: change[0] * mass, angular: solver.momentum_change(mean)[1] };
                 let before = [state.velocity, mean.turning(state.angular_momentum)];
                 let is_aimed = travel.turn > 0.0 && travel.turn <= AIMED_TURN;
-                let whirl = if is_aimed { before[1].norm_squared() * travel.radius } else { 0.0 };
+                // A body that the kick hardly bends from its flight needs no loan for its turning.
+                let bend = || (change[0].norm() + change[1].norm() * travel.radius) / kick.weight();
+                let whirl = if is_aimed { (before[1].norm_squared() * travel.radius).min(bend()) } else { 0.0 };
                 sums += Vec3::new(
                     impulse.power(before),
                     impulse.power(change) / 2.0,
