@@ -1,7 +1,8 @@
 //! The end of a time-stepped slice: position correction.
 
-use carom_dynamics::constraint::PUSH_ONLY;
+use carom_dynamics::constraint::{ContactPoint, PUSH_ONLY, SolverBody, relative_motion};
 use carom_dynamics::solver::Solver;
+use carom_geom::Vec3;
 
 use super::bodies::{Bodies, CHUNK};
 use super::contacts::{Candidate, Contacts};
@@ -61,7 +62,7 @@ pub(super) fn remove_overlaps(
     let goal = bodies.goal(allowed / 16.0, sweeping);
     // In a tight pile the solve only spreads a slight overlap around, which is progress too.
     if solver.solve(goal).residual < depth * if sizes < DEEPEST / 2.0 { 1.0 } else { 0.25 } {
-        displace(region, bodies, solver);
+        displace(region, bodies, contacts, solver);
     } else if let Some(pair) = hardest_push(bodies, contacts).filter(|pair| bodies.all[pair[0] as usize].is_driven)
         && sizes > DEEPEST / 2.0
         && residual * kick.horizon > allowed / 16.0
@@ -71,10 +72,34 @@ pub(super) fn remove_overlaps(
     Ok(())
 }
 
-fn displace(region: &mut Region, bodies: &mut Bodies, solver: &Solver) {
+/// The share of the solver's moves that pushes no pair too deep, or much deeper if it already is. The solve may have
+/// stopped short, and it has no rows for pairs that are apart.
+fn safe_share(bodies: &Bodies, contacts: &mut Contacts, solver: &Solver) -> f64 {
+    let share = |it: &Candidate| {
+        let moves = it.of(&bodies.solver).map(|body| SolverBody::fixed(body.centre, solver.change(body)));
+        let depth = DEEPEST * it.tolerance.size;
+        let share = |gap: f64, closing: f64| {
+            let room = (gap + depth).max(depth / 4.0);
+            room / closing.max(room)
+        };
+        if it.points.is_empty() {
+            let turns = moves.iter().zip(it.of(&bodies.all)).filter(|it| it.0.angular_velocity != Vec3::zeros());
+            let swing: f64 = turns.map(|(moved, body)| moved.angular_velocity.norm() * body.properties.radius).sum();
+            return share(it.clearance.max(0.0), (moves[1].velocity - moves[0].velocity).norm() + swing);
+        }
+        let closing = |point: &ContactPoint| -relative_motion(moves.each_ref(), point.position)[0].dot(&point.normal);
+        it.points.iter().map(|point| share(point.gap, closing(point))).fold(1.0, f64::min)
+    };
+    let shares =
+        parallel::chunks(&mut contacts.parts, 1, |_, part| part[0].candidates.iter().map(share).fold(1.0, f64::min));
+    shares.into_iter().fold(1.0, f64::min)
+}
+
+fn displace(region: &mut Region, bodies: &mut Bodies, contacts: &mut Contacts, solver: &Solver) {
+    let safe = safe_share(bodies, contacts, solver);
     let Bodies { all, states, solver: solver_bodies, awake, .. } = bodies;
     let change = |index: usize| (all[index].properties, solver.change(&solver_bodies[index]));
-    let share = overlap::allowed_share((0..*awake).map(change));
+    let share = overlap::allowed_share((0..*awake).map(change)).min(safe);
     parallel::chunks(&mut states[..*awake], 2 * CHUNK, |first, states| {
         (first..)
             .zip(states)
