@@ -16,11 +16,14 @@ pub(crate) fn minima(axis: Vec3, first: Vec3, slope: impl Fn(Vec3, Vec3) -> f64,
     minima_between(axis, round.take(SAMPLES), true, slope, visit);
 }
 
-/// As [`minima`], with samples four times as close, on the quarter turn about `middle`. It parts two that nearly merge.
+/// As [`minima`], with samples four times as close, on the half turn about `middle`. It finds a shallow one beside a deep
+/// one, and parts two that nearly merge.
 pub(crate) fn minima_near(axis: Vec3, middle: Vec3, slope: impl Fn(Vec3, Vec3) -> f64, visit: impl FnMut(Vec3)) {
-    let at =
-        |index: usize| (middle + axis.cross(&middle) * ((2 * index + 1) as f64 / SAMPLES as f64 - 1.0)).normalize();
-    minima_between(axis, (0..SAMPLES).map(at), false, slope, visit);
+    let at = |index: usize| {
+        let half_tangent = (index as f64 + 0.5) / SAMPLES as f64 - 1.0;
+        (middle * (1.0 - half_tangent * half_tangent) + axis.cross(&middle) * (2.0 * half_tangent)).normalize()
+    };
+    minima_between(axis, (0..2 * SAMPLES).map(at), false, slope, visit);
 }
 
 /// Looks between each of the spokes and the next, and from the last to the first if they `go_round`.
