@@ -11,6 +11,8 @@ use crate::{BodyRef, InputError, limits};
 
 /// The share of the region beyond which a fill is refused without trying.
 const DENSEST: f64 = 0.6;
+/// The same for more than so many equal spheres. At random they jam at 38%, and at 39% in single file.
+const DENSEST_SPHERES: (usize, f64) = (1000, 0.4);
 /// The places that are tried to tell why a fill has found no room.
 const SURVEY: u32 = 1000;
 
@@ -105,8 +107,10 @@ impl<'g> Fill<'g> {
 
     /// Refuses copies that are plainly too many. `cubes` is the sum of their scales' cubes.
     pub(crate) fn check_volume(&self, count: usize, cubes: f64) -> Result<(), InputError> {
-        let share = self.share(cubes);
-        if count > 1 && self.room.copies_meet && self.generator.body.shape.is_convex() && share > DENSEST {
+        let (share, shape, [least, most]) = (self.share(cubes), &self.generator.body.shape, self.generator.scales());
+        let are_spheres = count > DENSEST_SPHERES.0 && least == most && matches!(shape, Shape::Sphere { .. });
+        let densest = if are_spheres { DENSEST_SPHERES.1 } else { DENSEST };
+        if count > 1 && self.room.copies_meet && shape.is_convex() && share > densest {
             let problem = format_args!(
                 "is too high: these bodies would take up {:.0}% of {}; {ADVICE}",
                 100.0 * share,
