@@ -136,7 +136,7 @@ fn a_fill_that_finds_no_room_names_the_cause() {
         (cause(json!([]), 0.6, cube(1, 1.0)), "cannot fit a body of 1.2 × 1.2 × 1.2 m into the box, of 1 × 1 × 1 m"),
         (cause(json!([floor()]), 0.1, cube(1, 1.0)), "`floor` is in the way in 100% of the box"),
         (cause(json!([]), 0.1, cube(200, 1.0)), "would take up 84% of the box"),
-        (cause(json!([]), 0.02, cube(1300, 1.0)), "would take up 44% of the box"),
+        (cause(json!([]), 0.02, cube(13_000, 1.0)), "would take up 44% of the box"),
         // It gives up at the end of a batch, before its tries have run out.
         (cause(json!([]), 0.015, cube(27_000, 1.0)), "000 of 27000 bodies"),
         (cause(json!([]), 0.1, cube(120, 1.0)), "a random fill reaches about 30%"),
