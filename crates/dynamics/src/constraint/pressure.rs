@@ -75,6 +75,13 @@ impl Pressure {
             mean_radius: OnceCell::new(),
         };
         let mut moments = Moments { centroid: whole.centroid - centre, ..*whole };
+        // On a line, a load outside the middle third presses on three times its distance from the nearer end.
+        if let [start, end] = pressure.region[..] {
+            let cut =
+                |far: Vec2, near: Vec2| if far.norm_squared() > 4.0 * near.norm_squared() { near * -2.0 } else { far };
+            pressure.region.copy_from_slice(&[cut(start, end), cut(end, start)]);
+            moments = Moments::of(&pressure.region);
+        }
         for _ in 0..32 {
             pressure.slope = inverse_on(&moments.spread, outline.len()) * -moments.centroid / moments.size;
             pressure.value = moments.size.recip() - pressure.slope.dot(&moments.centroid);
@@ -233,6 +240,9 @@ mod tests {
     fn a_load_outside_the_middle_third_presses_on_three_times_its_distance_from_the_edge() {
         let pressure = square(Vec2::new(0.8, 0.0));
         assert!((Moments::of(&pressure.region).size - 2.0 * 0.6).abs() < 1e-5);
+        let line = [Vec2::new(-1.0, 0.0), Vec2::new(1.0, 0.0)];
+        let pressure = Pressure::new(&line, &Moments::of(&line), Vec2::new(0.8, 0.0));
+        assert!((pressure.at(Vec2::new(0.2, 0.0)) - 2.0 / 0.6).abs() + pressure.at(Vec2::new(-0.4, 0.0)).abs() < 1e-12);
     }
 
     #[test]
