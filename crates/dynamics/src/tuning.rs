@@ -38,6 +38,13 @@ pub(crate) const STANDING: f64 = 0.01;
 /// its forces; less of the first takes more solves, and less of the second leaves it creeping.
 pub(crate) const STIFFENING: (f64, u8) = (10.0, 5);
 
+/// A tree of joints is solved by itself while no three rows have a determinant below this share of their diagonal's.
+/// Higher, and heavy loads take the general solver; lower, and rounding shows in the forces.
+pub(crate) const TREE_PIVOT: f64 = 1e-6;
+/// And while no more than about this many joints meet on one body. Higher, and the cost of a hub grows as the cube of
+/// that without any check; lower, and a figure with limbs takes the general solver.
+pub(crate) const TREE_BRANCHES: usize = 16;
+
 /// The compliance with which a damped attempt of Newton's method starts, and the factor by which each whole step lowers
 /// it. Higher, and it takes more steps; lower, and its first steps throw the load from corner to corner.
 pub(crate) const DAMPING: [f64; 2] = [1e-3, 0.03];

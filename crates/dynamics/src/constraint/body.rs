@@ -81,6 +81,20 @@ impl SolverBody {
         [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z]
     }
 
+    /// The angular part of that.
+    #[inline(always)]
+    pub(crate) fn scaled_moment(&self, moment: Vec3) -> Vec3 {
+        self.root_inverse_inertia * moment
+    }
+
+    /// The same for a unit impulse along each of the world's axes, at `arm` from the centre.
+    #[inline(always)]
+    pub(crate) fn scaled_levers(&self, arm: Vec3) -> Mat3 {
+        let column = |axis: usize| Vec3::from(self.root_inverse_inertia.data.0[axis]);
+        let (x, y, z) = (column(0), column(1), column(2));
+        Mat3::from_columns(&[y * arm.z - z * arm.y, z * arm.x - x * arm.z, x * arm.y - y * arm.x])
+    }
+
     /// The velocity and angular momentum that a scaled change stands for.
     #[inline]
     pub(crate) fn as_momentum(&self, [a, b, c, d, e, f]: Scaled) -> [Vec3; 2] {

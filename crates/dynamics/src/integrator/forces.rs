@@ -43,7 +43,11 @@ fn footprint(contact: &Contact, mode: &Mode, face: Option<&Face>) -> Footprint {
 /// Leaves the forces in the modes and in the solver, which has a block for each manifold that bears a load. `length`
 /// is that of the substep. Returns the work spent.
 pub(super) fn solve(stage: &mut Stage, island: &Island, length: f64, most_work: usize) -> Result<usize, Unsolved> {
-    let Stage { kinematics, modes, joint_modes, scales, solver, keeps_shares, stiffness, .. } = stage;
+    let Stage { kinematics, modes, joint_modes, scales, solver, tree, keeps_shares, stiffness, .. } = stage;
+    if tree.is_planned() && tree.find_forces(&mut kinematics.joints, &kinematics.bodies) {
+        return Ok(8 * island.joints.len());
+    }
+    tree.forget();
     let precision = scales.precision(length);
     let (goal, mut work) = (Goal::new(precision * scales.acceleration, most_work), 0);
     for _ in 0..PRESSURE_ROUNDS {

@@ -105,6 +105,14 @@ impl Island<'_> {
         self.world = None;
     }
 
+    /// Adds the support that stands for the world until `end`, under this name.
+    pub fn add_world(&mut self, name: u32, end: f64) {
+        let still =
+            Trajectory::forced([0.0, end], State::default(), &Inertia::immovable(), Vec3::zeros(), Vec3::zeros());
+        self.world = Some(self.supports.len());
+        self.supports.push((name, still));
+    }
+
     /// Where a body is in a list of the members followed by the supports.
     #[inline]
     pub(super) fn place(&self, side: Side) -> usize {

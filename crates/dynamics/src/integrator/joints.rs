@@ -180,7 +180,7 @@ pub(super) fn note(
 
 /// Whether some row that should keep its speed is off it by more than `allowed`.
 pub(super) fn drifts(joints: &Linkage, modes: &[JointMode], allowed: f64) -> bool {
-    joints.placed.iter().flat_map(|it| it.locked()).any(|axis| axis.speed.abs() > allowed)
+    joints.is_strained(allowed)
         || driven(joints, modes)
             .any(|(_, drive, axis, mode)| mode.holds && (axis.speed - mode.held_speed(&drive)).abs() > allowed)
 }

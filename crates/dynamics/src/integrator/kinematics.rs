@@ -20,14 +20,18 @@ pub(super) struct Kinematics {
     pub joints: Linkage,
     /// The members' motions with their true axes, if there are joints and a sphere's frame has none.
     ends: Vec<MotionSample>,
+    states: Vec<State>,
 }
 
 impl Kinematics {
     pub(super) fn place(&mut self, island: &Island, time: f64, state_of: impl Fn(usize) -> State) {
         self.motions.clear();
         self.bodies.clear();
-        for (index, member) in island.members.iter().enumerate() {
-            let State { centre, velocity, angular_momentum, orientation } = state_of(index);
+        // Short loops let the processor work on several bodies at once.
+        self.states.clear();
+        self.states.extend((0..island.members.len()).map(state_of));
+        for (index, (member, state)) in island.members.iter().zip(&self.states).enumerate() {
+            let State { centre, velocity, angular_momentum, orientation } = *state;
             let is_plain = member.is_round && member.inertia.is_isotropic();
             let axes = if is_plain { Frame::IDENTITY.axes } else { orientation.to_rotation_matrix().into_inner() };
             let mut body = SolverBody::dynamic(index as u32, member.inertia, centre, &axes);
@@ -64,7 +68,7 @@ impl Kinematics {
             self.bodies.push(*self.bodies[island.place(side)].image(shift));
         }
         if !island.joints.is_empty() {
-            self.place_joints(island, state_of);
+            self.place_joints(island);
         }
         self.points.clear();
         self.rates.clear();
@@ -81,12 +85,12 @@ impl Kinematics {
         }
     }
 
-    fn place_joints(&mut self, island: &Island, state_of: impl Fn(usize) -> State) {
+    fn place_joints(&mut self, island: &Island) {
         self.ends.clear();
         if island.members.iter().any(|member| member.is_round) {
             self.ends.extend(island.members.iter().zip(&self.motions).enumerate().map(|(index, (member, &motion))| {
                 if member.is_round {
-                    MotionSample { frame: Frame::new(motion.centre, state_of(index).orientation), ..motion }
+                    MotionSample { frame: Frame::new(motion.centre, self.states[index].orientation), ..motion }
                 } else {
                     motion
                 }

@@ -25,11 +25,13 @@ pub use island::{Island, Manifold, Member, Side};
 use joints::JointMode;
 use kinematics::Kinematics;
 use modes::Mode;
+pub use record::Path;
 use record::Record;
 use scales::Scales;
 use scheme::{EIGHTH_ORDER, FIFTH_ORDER, SIMPSON, Scheme};
 use stiffness::Stiffness;
 
+use crate::joint::{Linkage, Tree};
 use crate::solver::Solver;
 use crate::trajectory::Change;
 use crate::tuning::{HIGH_ORDER, SUBSTEP_SOLVES, SUBSTEP_TURN};
@@ -65,6 +67,15 @@ pub struct Substep {
     pub accounts: Accounts,
 }
 
+/// A substep without trajectories.
+#[derive(Debug)]
+pub struct Passage<'a> {
+    /// Its accounts hold only at its end.
+    pub substep: Substep,
+    /// One for each member.
+    pub paths: &'a [Path],
+}
+
 /// Takes islands through substeps. Its buffers serve one island after another.
 #[derive(Debug, Default)]
 pub struct Integrator {
@@ -74,6 +85,7 @@ pub struct Integrator {
     pub work: usize,
     stage: Stage,
     record: Record,
+    paths: Vec<Path>,
     drift: Drift,
     /// For the solves that must leave the stage as it is.
     probe: Stage,
@@ -89,6 +101,8 @@ struct Stage {
     is_solved: bool,
     scales: Scales,
     solver: Solver,
+    /// Takes the solver's place while it is planned.
+    tree: Tree,
     /// The least forces would break a bound, so redundant contacts keep the shares that chose the modes.
     keeps_shares: bool,
     stiffness: Stiffness,
@@ -96,6 +110,7 @@ struct Stage {
 
 impl Stage {
     fn begin(&mut self, island: &Island, request: &Request) {
+        self.tree.forget();
         self.kinematics.joints.links.clone_from(&island.joints);
         self.kinematics.place(island, request.span[0], |member| island.members[member].state);
         (self.scales, self.stiffness) = (Scales::of(island, &self.kinematics, request), Stiffness::default());
@@ -164,12 +179,71 @@ impl Integrator {
     /// # Errors
     /// If the forces cannot be followed.
     pub fn advance(&mut self, island: &mut Island, request: &Request) -> Result<Substep, Unsolved> {
+        let ([start, latest], length) = (request.span, self.open_substep(island, request)?);
+        let steady = if request.suggestion.is_infinite() { self.try_steady(island, request, length) } else { None };
+        let (scheme, length, suggestion) = match steady {
+            Some(length) => (&SIMPSON, length, f64::INFINITY),
+            None => {
+                let (scheme, length, suggestion) = self.integrate(island, request, length)?;
+                self.interpolate(scheme, island, request, length)?;
+                (scheme, length, suggestion)
+            }
+        };
+        let share = self.record.first_event(scheme, self.stage.scales.grace() / length);
+        let share = self.outlast_margins(island, [start, length], share);
+        let end = if share * length < latest - start { (start + share * length).max(start.next_up()) } else { latest };
+        let end = limits::first_limit(island, &self.trajectories, [start, end]);
+        self.trajectories.iter_mut().for_each(|trajectory| trajectory.cut(end));
+        if end == latest && scheme.last + 1 == scheme.nodes.len() {
+            forces::share_out(&self.stage, island);
+        }
+        let is_brief = end < latest && end - start < 0.1 * self.stage.scales.grace();
+        let accounts = self.record.accounts(scheme.weights, island, [start, length], &self.drift);
+        // Where friction jams, as in Painlevé's paradox, the equations of the modes can make it push.
+        let (mass, speed) = (island.members.iter().map(|it| it.inertia.mass()).sum::<f64>(), self.stage.scales.speed);
+        if accounts.friction_work(end) > request.tolerance * mass * speed * speed {
+            return Err(Unsolved);
+        }
+        Ok(Substep { end, is_brief, suggestion, accounts })
+    }
+
+    /// As [`Self::advance`], for a tree of joints that nothing is near. It needs no trajectories, and is left as it is at
+    /// the end of the substep.
+    ///
+    /// # Errors
+    /// If the island is no such tree, or its forces cannot be followed.
+    pub fn pass(&mut self, island: &mut Island, request: &Request) -> Result<Passage<'_>, Unsolved> {
+        let ([start, latest], length) = (request.span, self.open_substep(island, request)?);
+        if !self.stage.tree.is_planned() {
+            return Err(Unsolved);
+        }
+        let (scheme, length, suggestion) = self.integrate(island, request, length)?;
+        self.stage.kinematics.joints.note_positions();
+        for (link, latest) in island.joints.iter_mut().zip(&self.stage.kinematics.joints.links) {
+            link.state = latest.state;
+        }
+        self.record.finish(scheme, island, length, &mut self.paths);
+        let end = if length < latest - start { (start + length).max(start.next_up()) } else { latest };
+        let accounts = self.record.totals(scheme, island, [start, length], &self.drift);
+        Ok(Passage { substep: Substep { end, is_brief: false, suggestion, accounts }, paths: &self.paths })
+    }
+
+    /// After [`Self::find_modes`], the island's joints as they stand.
+    pub fn joints(&self) -> &Linkage {
+        &self.stage.kinematics.joints
+    }
+
+    /// Removes drift and finds the first stage. Returns the longest that the substep may be.
+    fn open_substep(&mut self, island: &mut Island, request: &Request) -> Result<f64, Unsolved> {
         let [start, latest] = request.span;
         self.drift.remove(island, &mut self.stage, start);
         let mut length =
             (latest - start).min(request.suggestion).min(self.time_to_turn(island, request.suggestion.is_finite()));
         // Equal substeps leave no sliver at the end.
         length = (latest - start) / ((latest - start) / length - 1e-9).ceil().max(1.0);
+        if island.manifolds.is_empty() {
+            self.stage.tree.plan(&self.stage.kinematics.joints, island.members.len());
+        }
         self.first_stage(island, request, length)?;
         // End the substep where a slip stops. The next one then finds that it sticks.
         length = length.min(self.record.time_to_stop(&self.stage));
@@ -183,27 +257,7 @@ impl Integrator {
                     .sqrt(),
             );
         }
-        let steady = if request.suggestion.is_infinite() { self.try_steady(island, request, length) } else { None };
-        let (scheme, length, suggestion) = match steady {
-            Some(length) => (&SIMPSON, length, f64::INFINITY),
-            None => self.integrate(island, request, length)?,
-        };
-        let share = self.record.first_event(scheme, self.stage.scales.grace() / length);
-        let share = self.outlast_margins(island, [start, length], share);
-        let end = if share * length < latest - start { (start + share * length).max(start.next_up()) } else { latest };
-        let end = limits::first_limit(island, &self.trajectories, [start, end]);
-        self.trajectories.iter_mut().for_each(|trajectory| trajectory.cut(end));
-        if end == latest && scheme.last + 1 == scheme.nodes.len() {
-            forces::share_out(&self.stage, island);
-        }
-        let is_brief = end < latest && end - start < 0.1 * self.stage.scales.grace();
-        let accounts = self.record.accounts(scheme, island, [start, length], &self.drift);
-        // Where friction jams, as in Painlevé's paradox, the equations of the modes can make it push.
-        let (mass, speed) = (island.members.iter().map(|it| it.inertia.mass()).sum::<f64>(), self.stage.scales.speed);
-        if accounts.friction_work(end) > request.tolerance * mass * speed * speed {
-            return Err(Unsolved);
-        }
-        Ok(Substep { end, is_brief, suggestion, accounts })
+        Ok(length)
     }
 
     fn first_stage(&mut self, island: &Island, request: &Request, length: f64) -> Result<(), Unsolved> {
@@ -302,11 +356,11 @@ impl Integrator {
     /// Returns the scheme, the length whose error is within the tolerance, and a suggestion for the next.
     fn integrate(
         &mut self,
-        island: &mut Island,
+        island: &Island,
         request: &Request,
         length: f64,
     ) -> Result<(&'static Scheme, f64, f64), Unsolved> {
-        let (start, mut length) = (request.span[0], length.min(self.time_to_turn(island, true)));
+        let mut length = length.min(self.time_to_turn(island, true));
         // Where the eighth order may be used, a suggestion is for that.
         let gain = if island.manifolds.is_empty() && request.tolerance < HIGH_ORDER[0] { HIGH_ORDER[1] } else { 1.0 };
         let mut suggestion = request.suggestion;
@@ -321,16 +375,6 @@ impl Integrator {
             let factor = 0.9 * libm::pow(error, -scheme.order.recip());
             if error <= 1.0 {
                 let is_steady = self.record.is_steady(scheme.last, island, &self.stage.scales);
-                if scheme.last + 1 < scheme.nodes.len() {
-                    forces::share_out(&self.stage, island);
-                    self.attempt(scheme, scheme.last + 1..scheme.nodes.len(), island, request, length)?;
-                }
-                self.trajectories.clear();
-                let span = [start, (start + length).max(start.next_up())];
-                let trajectory = |(index, it): (usize, &Member)| {
-                    Trajectory::polynomial(span, it.state, self.record.polynomial(scheme, index, length))
-                };
-                self.trajectories.extend(island.members.iter().enumerate().map(trajectory));
                 let grown = if factor < 5.0 {
                     length * factor
                 } else {
@@ -342,6 +386,28 @@ impl Integrator {
             length = length.min(suggestion);
         }
         Err(Unsolved)
+    }
+
+    /// Gives the members the trajectories of the substep that has been integrated.
+    fn interpolate(
+        &mut self,
+        scheme: &Scheme,
+        island: &mut Island,
+        request: &Request,
+        length: f64,
+    ) -> Result<(), Unsolved> {
+        let start = request.span[0];
+        if scheme.last + 1 < scheme.nodes.len() {
+            forces::share_out(&self.stage, island);
+            self.attempt(scheme, scheme.last + 1..scheme.nodes.len(), island, request, length)?;
+        }
+        self.trajectories.clear();
+        let span = [start, (start + length).max(start.next_up())];
+        let trajectory = |(index, it): (usize, &Member)| {
+            Trajectory::polynomial(span, it.state, self.record.polynomial(scheme, index, length))
+        };
+        self.trajectories.extend(island.members.iter().enumerate().map(trajectory));
+        Ok(())
     }
 
     /// Evaluates some of a scheme's stages.

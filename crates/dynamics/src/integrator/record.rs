@@ -1,6 +1,7 @@
 //! What the stages of a substep have found, and what follows from them together: the motion, its error, the first
 //! event, and the accounts.
 
+use arrayvec::ArrayVec;
 use carom_geom::toi::MotionSample;
 use carom_geom::{Mat3, Vec3};
 
@@ -9,10 +10,19 @@ use super::drift::Drift;
 use super::forces::Margin;
 use super::modes::{Mode, slip_rate};
 use super::scales::Scales;
-use super::scheme::{MOST_STAGES, Scheme};
+use super::scheme::{MOST_STAGES, Scheme, integral};
 use super::{Island, Motion, Stage, forces, joints};
 use crate::trajectory::{Change, Polynomial};
 use crate::{Wrench, virial};
+
+/// What is known of the path of a centre in a substep, without its trajectory.
+#[derive(Clone, Copy, Debug)]
+pub struct Path {
+    /// Its mean over time.
+    pub mean: Vec3,
+    /// The greatest at any stage.
+    pub acceleration: f64,
+}
 
 /// One stage's findings.
 #[derive(Debug, Default)]
@@ -52,6 +62,20 @@ impl Findings {
             }
         }
     }
+}
+
+/// The rates of each stage that has a weight, and that weight times `length`.
+#[inline]
+fn terms<'a>(stages: &'a [Findings], weights: &[f64], length: f64) -> ArrayVec<(&'a [Change], f64), MOST_STAGES> {
+    let weighted = stages.iter().zip(weights).filter(|it| *it.1 != 0.0);
+    weighted.map(|(stage, weight)| (&stage.rates[..], weight * length)).collect()
+}
+
+#[inline(always)]
+fn sum(terms: &[(&[Change], f64)], member: usize) -> Change {
+    let mut total = Change::default();
+    terms.iter().for_each(|(rates, time)| total.add(&rates[member], *time));
+    total
 }
 
 #[derive(Debug, Default)]
@@ -168,10 +192,8 @@ impl Record {
 
     /// Sets the changes to the earlier stages' rates times these weights and `length`.
     pub(super) fn extrapolate(&mut self, weights: &[f64], length: f64) {
-        self.changes.fill(Change::default());
-        for (stage, weight) in self.stages.iter().zip(weights).filter(|it| *it.1 != 0.0) {
-            self.changes.iter_mut().zip(&stage.rates).for_each(|(change, rate)| change.add(rate, weight * length));
-        }
+        let terms = terms(&self.stages, weights, length);
+        self.changes.iter_mut().enumerate().for_each(|(member, change)| *change = sum(&terms, member));
     }
 
     /// The same for the slips.
@@ -208,10 +230,9 @@ impl Record {
     }
 
     fn estimate(&self, weights: &[f64], island: &Island, scales: &Scales, length: f64) -> f64 {
-        let mut greatest = 0.0;
+        let (mut greatest, terms) = (0.0, terms(&self.stages, weights, length));
         for (index, member) in island.members.iter().enumerate() {
-            let mut error = Change::default();
-            self.stages.iter().zip(weights).for_each(|(stage, weight)| error.add(&stage.rates[index], weight * length));
+            let error = sum(&terms, index);
             let turning = member.inertia.angular_velocity(&member.state.orientation, error.angular_momentum);
             let of_place = (error.travel.norm() + error.turn.norm() * member.radius) / member.size;
             let share = of_place + (error.velocity.norm() + turning.norm() * member.radius) / scales.speed;
@@ -222,12 +243,28 @@ impl Record {
     }
 
     pub(super) fn polynomial(&self, scheme: &Scheme, member: usize, length: f64) -> Polynomial {
-        let terms = scheme
-            .integral(length, |term: &mut Change, stage, weight| term.add(&self.stages[stage].rates[member], weight));
+        let terms = integral(scheme.weights, length, |term: &mut Change, stage, weight| {
+            term.add(&self.stages[stage].rates[member], weight)
+        });
         Polynomial {
             terms: std::array::from_fn(|power| terms[power]),
             higher: terms[4..scheme.degree()].to_vec(),
             duration: length,
+        }
+    }
+
+    /// Moves the members to the result, which is the stage at hand, and lists their paths.
+    pub(super) fn finish(&self, scheme: &Scheme, island: &mut Island, length: f64, paths: &mut Vec<Path>) {
+        paths.clear();
+        for (index, (member, change)) in island.members.iter_mut().zip(&self.changes).enumerate() {
+            let (mut mean, mut squared) = (member.state.centre, 0f64);
+            // By parts, the mean of the travel is the integral of the velocity times the share of the substep that is left.
+            for ((stage, weight), node) in self.stages.iter().zip(scheme.stages[scheme.last]).zip(scheme.nodes) {
+                mean += stage.rates[index].travel * (weight * (1.0 - node) * length);
+                squared = squared.max(stage.rates[index].velocity.norm_squared());
+            }
+            paths.push(Path { mean, acceleration: squared.sqrt() });
+            member.state = change.applied_to(&member.state);
         }
     }
 
@@ -256,16 +293,23 @@ impl Record {
         first
     }
 
+    /// Accounts that are right only at the end, and need no stage after the result.
+    pub(super) fn totals(&self, scheme: &Scheme, island: &Island, span: [f64; 2], drift: &Drift) -> Accounts {
+        let weights: ArrayVec<_, MOST_STAGES> = scheme.stages[scheme.last].chunks(1).collect();
+        self.accounts(&weights, island, span, drift)
+    }
+
+    /// `weights` are as [`Scheme::weights`].
     pub(super) fn accounts(
         &self,
-        scheme: &Scheme,
+        weights: &[&[f64]],
         island: &Island,
         [start, length]: [f64; 2],
         drift: &Drift,
     ) -> Accounts {
         let stages = &self.stages;
         let given = |support: usize| {
-            scheme.integral(length, |term: &mut Exchange, stage, weight| {
+            integral(weights, length, |term: &mut Exchange, stage, weight| {
                 term.add_scaled(&stages[stage].exchanges[support], weight)
             })
         };
@@ -276,9 +320,9 @@ impl Record {
             .enumerate()
             .map(|(index, (it, first))| (it.0, *first, given(index)));
         let friction =
-            scheme.integral(length, |term: &mut f64, stage, weight| *term += stages[stage].friction_power * weight);
+            integral(weights, length, |term: &mut f64, stage, weight| *term += stages[stage].friction_power * weight);
         let virial = island.has_virial.then(|| {
-            Box::new(scheme.integral(length, |term: &mut Mat3, stage, weight| *term += stages[stage].virial * weight))
+            Box::new(integral(weights, length, |term: &mut Mat3, stage, weight| *term += stages[stage].virial * weight))
         });
         Accounts { impact_loss: drift.loss.max(0.0), start, length, friction, virial, supports: supports.collect() }
     }

@@ -37,6 +37,12 @@ impl Link {
     pub fn is_gear(&self) -> bool {
         self.joint.kind == JointKind::Gear
     }
+
+    /// Whether all that it does is to lock some motions between its bodies, and in no closed loop.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        !self.is_gear() && self.joint.drive.is_idle() && self.loop_mass == 0.0 && self.shift == Vec3::zeros()
+    }
 }
 
 /// Joints, and their rows where they were last placed.
@@ -89,6 +95,11 @@ impl Linkage {
         let (placed, drive) = (&self.placed[index], self.links[index].joint.row_drive());
         let overrun = drive.and_then(|it| it.nearest_stop(placed.coordinate.gap)).map_or(0.0, |it| -it.1);
         placed.locked().iter().fold(overrun.max(0.0), |most, axis| most.max(axis.gap.abs()))
+    }
+
+    /// Whether some locked row comes apart faster than this.
+    pub fn is_strained(&self, speed: f64) -> bool {
+        self.placed[..self.links.len()].iter().flat_map(Placed::locked).any(|axis| axis.speed.abs() > speed)
     }
 
     /// Remembers the positions that were last placed, so that hinges count their turns.
@@ -172,7 +183,7 @@ impl Linkage {
     }
 
     /// What a joint gives its second body, about its origin. A gear gives that to its second joint's.
-    #[inline]
+    #[inline(always)]
     pub fn wrench(&self, index: usize) -> Wrench {
         let link = &self.links[index];
         match link.is_gear() {

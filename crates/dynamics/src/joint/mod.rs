@@ -7,12 +7,14 @@
 mod drive;
 mod linkage;
 mod rows;
+mod tree;
 
 use carom_geom::{Mat3, Vec3};
 pub use drive::{Drive, Motor};
 pub use linkage::{Link, Linkage};
 pub use rows::{Axis, Placed, WORLD, end_of};
 use serde::{Deserialize, Serialize};
+pub(crate) use tree::Tree;
 
 use crate::Wrench;
 

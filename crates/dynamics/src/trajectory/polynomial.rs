@@ -24,7 +24,7 @@ impl Change {
         self.angular_momentum += rate.angular_momentum * time;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn applied_to(&self, state: &State) -> State {
         State {
             centre: state.centre + self.travel,

@@ -4,7 +4,8 @@
 //! | --- | --- |
 //! | [`sphere_gas`] | a whole world of free spheres, through a whole step |
 //! | [`closed_form`] | a body that meets nothing new: in free flight, or a ball on a static plane |
-//! | [`event_driven`] | a [`region`], from one exact event to the next |
+//! | [`lone_mechanism`] | a [`region`] of one tree of joints that nothing is near, through its whole slice |
+//! | [`event_driven`] | a region, from one exact event to the next |
 //! | [`time_stepping`] | the rest of a region's slice, if its events cost too much |
 //!
 //! None of them knows another. Each names the [`Features`] that it supports, and declines anything else.
@@ -12,6 +13,7 @@
 pub(crate) mod closed_form;
 mod event_driven;
 mod features;
+mod lone_mechanism;
 mod pace;
 pub(crate) mod region;
 mod rolling;
@@ -20,6 +22,7 @@ mod time_stepping;
 
 use event_driven::EventDriven;
 use features::Features;
+use lone_mechanism::LoneMechanism;
 pub(crate) use pace::Pace;
 use region::{Outcome, Region};
 use time_stepping::TimeStepping;
@@ -71,6 +74,7 @@ trait Scheduler<'a> {
 /// Runs one region after another, and keeps its buffers between them.
 pub(crate) struct Runner<'a> {
     region: Region<'a>,
+    lone_mechanism: LoneMechanism<'a>,
     event_driven: EventDriven<'a>,
     time_stepping: TimeStepping<'a>,
 }
@@ -79,6 +83,7 @@ impl<'a> Runner<'a> {
     pub(crate) fn new(slice: &'a Slice<'a>) -> Self {
         Self {
             region: Region::new(slice),
+            lone_mechanism: LoneMechanism::default(),
             event_driven: EventDriven::default(),
             time_stepping: TimeStepping::default(),
         }
@@ -93,8 +98,10 @@ impl<'a> Runner<'a> {
     ) -> Outcome {
         let region = &mut self.region;
         region.load(bodies, ranks, near);
-        let mut result =
-            if region.budget.is_spent() { Err(Stop::Declined) } else { self.event_driven.try_advance(region) };
+        let mut result = Err(Stop::Declined);
+        if !region.budget.is_spent() {
+            result = self.lone_mechanism.try_advance(region).or_else(|_| self.event_driven.try_advance(region));
+        }
         if let Err(Stop::Declined) = result {
             region.budget.give_up();
             result = self.time_stepping.try_advance(region);

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use carom_dynamics::constraint::FIXED;
 use carom_dynamics::impact::{Blow, Collision, Resolution};
+use carom_dynamics::integrator::Accounts;
 use carom_dynamics::{Inertia, State, Trajectory, Wrench};
 use carom_geom::Vec3;
 
@@ -69,6 +70,18 @@ impl Journal {
         }
         if load != Wrench::default() {
             self.tally.work_in += trajectory.work(inertia, load, time);
+        }
+    }
+
+    /// Books what an island's contacts, joints and drag have done by `time`.
+    #[inline]
+    pub(crate) fn enter(&mut self, accounts: &Accounts, time: f64) {
+        self.tally.impact_loss += accounts.impact_loss;
+        self.tally.virial += accounts.virial(time);
+        self.tally.friction_loss += accounts.friction_loss(time);
+        for (support, given, work) in accounts.supports(time) {
+            self.supply(support, given);
+            self.tally.work_in += work;
         }
     }
 

@@ -7,6 +7,7 @@ mod drives;
 mod editing;
 mod supports;
 mod swings;
+mod trees;
 
 use crate::kit::*;
 

@@ -31,25 +31,31 @@ impl Scheme {
         self.weights[0].len()
     }
 
-    /// The coefficients of θ, θ² and so on in the integral of something over a substep of this length. `add` adds its
-    /// value at a stage, times a weight.
-    #[inline]
-    pub(super) fn integral<T: Copy + Default>(&self, length: f64, add: impl Fn(&mut T, usize, f64)) -> [T; DEGREE] {
-        let mut terms = [T::default(); DEGREE];
-        for (stage, weights) in self.weights.iter().enumerate() {
-            let weighted = terms.iter_mut().zip(*weights).filter(|it| *it.1 != 0.0);
-            weighted.for_each(|(term, weight)| add(term, stage, weight * length));
-        }
-        terms
-    }
-
     /// The curve over θ through something that is known at each stage.
     #[inline]
     pub(super) fn curve(&self, value: impl Fn(usize) -> f64) -> impl Fn(f64) -> f64 {
-        let (terms, degree) =
-            (self.integral(1.0, |term: &mut f64, stage, weight| *term += weight * value(stage)), self.degree());
+        let (terms, degree) = (
+            integral(self.weights, 1.0, |term: &mut f64, stage, weight| *term += weight * value(stage)),
+            self.degree(),
+        );
         move |share| (0..degree).rfold(0.0, |sum, power| sum * share + (power + 1) as f64 * terms[power])
     }
+}
+
+/// The coefficients of θ, θ² and so on in the integral of something over a substep of this length. `weights` are
+/// as [`Scheme::weights`], and `add` adds the value at a stage, times a weight.
+#[inline]
+pub(super) fn integral<T: Copy + Default>(
+    weights: &[&[f64]],
+    length: f64,
+    add: impl Fn(&mut T, usize, f64),
+) -> [T; DEGREE] {
+    let mut terms = [T::default(); DEGREE];
+    for (stage, weights) in weights.iter().enumerate() {
+        let weighted = terms.iter_mut().zip(*weights).filter(|it| *it.1 != 0.0);
+        weighted.for_each(|(term, weight)| add(term, stage, weight * length));
+    }
+    terms
 }
 
 pub(super) static SIMPSON: Scheme = Scheme {

@@ -57,7 +57,7 @@ impl ClusterJoints {
     /// Whether the bodies' velocities disagree with a joint by more than the integrator removes by itself.
     pub(super) fn is_strained(&self, region: &Region) -> bool {
         let allowed = region.slice.store.accuracy.slop * self.stops.iter().fold(0f64, |most, it| most.max(it.speed));
-        self.linkage.placed[..self.stops.len()].iter().flat_map(Placed::locked).any(|axis| axis.speed.abs() > allowed)
+        self.linkage.is_strained(allowed)
     }
 
     /// Whether some joint runs into its limit.

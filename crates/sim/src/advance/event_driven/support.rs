@@ -1,8 +1,8 @@
 //! Lasting contact and joints: which points last, the trajectories that their forces give, and sleep.
 
+use carom_dynamics::Trajectory;
 use carom_dynamics::constraint::{ContactPoint, manifolds};
 use carom_dynamics::integrator::{self, Integrator, Island, Request, Side, Unsolved};
-use carom_dynamics::{Inertia, State, Trajectory};
 use carom_geom::{Anchor, Vec3};
 
 use super::cluster::Cluster;
@@ -174,8 +174,6 @@ impl<'a> Supporter<'a> {
         pairs: std::ops::Range<usize>,
     ) -> Result<(), Unsolved> {
         self.has_solved = true;
-        let suggestions =
-            self.members.iter().map(|&member| region.members[member as usize].substep).filter(|&it| it > 0.0);
         let accuracy = &region.slice.store.accuracy;
         let request = Request {
             span: [
@@ -187,7 +185,7 @@ impl<'a> Supporter<'a> {
                 },
             ],
             tolerance: if pairs.is_empty() { accuracy.smooth_error } else { accuracy.substep_error },
-            suggestion: suggestions.fold(f32::INFINITY, f32::min).into(),
+            suggestion: region.suggestion(self.members.iter().copied()),
             work: region.budget.allowance(),
         };
         self.describe(region, timeline, cluster, pairs.clone());
@@ -218,8 +216,7 @@ impl<'a> Supporter<'a> {
         }
         let bearing = timeline.keep_accounts(substep.accounts);
         for (&member, trajectory) in self.members.iter().zip(self.integrator.trajectories.drain(..)) {
-            region.members[member as usize].substep =
-                if substep.suggestion < f32::MAX.into() { substep.suggestion as f32 } else { 0.0 };
+            region.members[member as usize].suggest(substep.suggestion);
             launch(timeline, member, trajectory, bearing);
         }
         let end = self.watched.iter().fold(substep.end, |end, (link, source, anchor)| {
@@ -248,19 +245,7 @@ impl<'a> Supporter<'a> {
         island.clear();
         island.has_virial = region.slice.store.space.volume().is_some();
         places.clear();
-        island.members.extend(members.iter().map(|&member| &region.members[member as usize]).map(|it| {
-            integrator::Member {
-                state: it.state,
-                inertia: &it.properties.inertia,
-                centre: it.properties.centre,
-                is_round: it.properties.is_round,
-                radius: it.properties.radius,
-                size: it.properties.radius.min(8.0 * it.properties.thickness),
-                acceleration: it.acceleration,
-                torque: it.load.angular,
-                drag: it.properties.drag,
-            }
-        }));
+        island.members.extend(members.iter().map(|&member| region.members[member as usize].for_integrator()));
         for pair in &lasting[pairs] {
             let link = &region.links[pair.link as usize];
             let sides = link.members.map(|member| side_of(region, timeline, members, &mut island.supports, member));
@@ -294,15 +279,7 @@ impl<'a> Supporter<'a> {
         }
         joints.clear();
         if members.iter().any(|&member| region.members[member as usize].is_never_free()) {
-            island.world = Some(island.supports.len());
-            let still = Trajectory::forced(
-                [0.0, region.slice.length],
-                State::default(),
-                &Inertia::immovable(),
-                Vec3::zeros(),
-                Vec3::zeros(),
-            );
-            island.supports.push((NO_BODY, still));
+            island.add_world(NO_BODY, region.slice.length);
             let world = members.len() + island.supports.len() - 1;
             let mut place = |member: u32| match (member != NONE)
                 .then(|| side_of(region, timeline, members, &mut island.supports, member))

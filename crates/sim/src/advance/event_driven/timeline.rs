@@ -201,13 +201,7 @@ impl<'a> Timeline<'a> {
             Bearing::Island(place) => {
                 if let Some(accounts) = self.accounts[place].take() {
                     self.free.push(place);
-                    journal.tally.impact_loss += accounts.impact_loss;
-                    journal.tally.virial += accounts.virial(time);
-                    journal.tally.friction_loss += accounts.friction_loss(time);
-                    for (support, given, work) in accounts.supports(time) {
-                        journal.supply(support, given);
-                        journal.tally.work_in += work;
-                    }
+                    journal.enter(&accounts, time);
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use carom_dynamics::constraint::ContactPoint;
-use carom_dynamics::{State, Wrench};
+use carom_dynamics::{State, Wrench, integrator};
 use carom_geom::Vec3;
 
 use super::NONE;
@@ -95,6 +95,29 @@ impl<'a> Member<'a> {
     #[inline]
     pub(in crate::advance) fn is_never_free(&self) -> bool {
         self.mechanism != NONE || !self.properties.drag.is_none()
+    }
+
+    /// It as a member of an island.
+    #[inline]
+    pub(in crate::advance) fn for_integrator(&self) -> integrator::Member<'a> {
+        let Properties { inertia, centre, is_round, radius, thickness, drag, .. } = self.properties;
+        integrator::Member {
+            state: self.state,
+            inertia,
+            centre: *centre,
+            is_round: *is_round,
+            radius: *radius,
+            size: radius.min(8.0 * thickness),
+            acceleration: self.acceleration,
+            torque: self.load.angular,
+            drag: *drag,
+        }
+    }
+
+    /// Keeps the length that a substep has suggested for the next.
+    #[inline]
+    pub(in crate::advance) fn suggest(&mut self, length: f64) {
+        self.substep = if length < f32::MAX.into() { length as f32 } else { 0.0 };
     }
 
     /// Its acceleration and the torque on it in free flight.

@@ -126,6 +126,17 @@ impl<'a> Region<'a> {
         (2.0 * SAG * share / sagging).sqrt().min(share * (TRAVEL / (squares / count).sqrt()).min(SHAKE_PHASE / driving))
     }
 
+    /// The shortest length that these members' last substeps have suggested for the next.
+    pub(super) fn suggestion(&self, members: impl Iterator<Item = u32>) -> f64 {
+        let lengths = members.map(|member| self.members[member as usize].substep).filter(|&it| it > 0.0);
+        lengths.fold(f32::INFINITY, f32::min).into()
+    }
+
+    /// Whether none of its bodies is near anything that it could meet.
+    pub(super) fn is_isolated(&self) -> bool {
+        self.links.is_empty() && self.sensed.is_empty()
+    }
+
     fn place_of(&self, body: u32) -> Option<u32> {
         let rank = self.first.1[body as usize];
         if self.first.0.get(rank as usize) == Some(&body) { Some(rank) } else { self.others.get(&body).copied() }
