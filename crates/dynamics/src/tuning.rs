@@ -34,6 +34,11 @@ pub(crate) const LOOP_COMPLIANCE: f64 = 1e-3;
 /// branch; lower, and a loop that has begun to creep goes on.
 pub(crate) const STANDING: f64 = 0.01;
 
+/// A loop coasts if stiff joints would need substeps below the time for [`SUBSTEP_TURN`] times this and the fourth root
+/// of the tolerance. Higher, and a loop that only comes near a dead point loses energy; lower, and drift turns a four-bar
+/// onto its other branch.
+pub(crate) const SHARP_BEND: f64 = 3.5;
+
 /// The factor by which a mechanism that creeps is stiffened, and how often at most. More of either, and rounding decides
 /// its forces; less of the first takes more solves, and less of the second leaves it creeping.
 pub(crate) const STIFFENING: (f64, u8) = (10.0, 5);
@@ -51,6 +56,11 @@ pub(crate) const DAMPING: [f64; 2] = [1e-3, 0.03];
 /// Newton's steps in one attempt. Three or four are usual. Higher, and an attempt whose active set goes round in a
 /// circle wastes more; lower, and a stack with no warm start is left unsolved.
 pub(crate) const NEWTON_STEPS: usize = 24;
+
+/// The compliance at which redundant rows find their least impulses, and the share of a change that counts as none. More
+/// of the first, and loops give way; less, and rounding chooses the rows. More of the second, and the shares depend on the
+/// order of the rows; less, and the error of every solve is taken for redundancy.
+pub(crate) const RELIEF: [f64; 2] = [1e-7, 1e-4];
 
 /// Newton's method is tried again after two failures while its failures times the work of one step stay below this.
 /// Higher, and hopeless solves take longer; lower, and a body on several bumps is time-stepped.

@@ -97,6 +97,9 @@ pub(crate) const JOINT_CLOSING: f64 = 0.5;
 /// The share of the kinetic energy that kicks with joints may add in a slice, before they are made plastic. Higher, and a
 /// wedged mechanism gains more; lower, and a fast one, whose aims hold that energy, loses its rebounds.
 pub(crate) const JOINT_LOAN: f64 = 0.1;
+/// The same share for the aims of points that turn. Higher, and a wedged row gains more; lower, and a body that pivots
+/// fast sinks.
+pub(crate) const AIM_LOAN: f64 = 0.005;
 /// A jam is proved by work of this many times the energy in play, or the second figure if the solve is far from done.
 /// Higher, and a jam runs on with a false ledger; lower, and a blow through a lever is taken for one.
 pub(crate) const JAM_WORK: [f64; 2] = [1e3, 30.0];

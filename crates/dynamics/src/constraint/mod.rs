@@ -46,6 +46,14 @@ pub struct Row {
     pub(crate) previous: f64,
 }
 
+impl Row {
+    /// The velocity by which a unit impulse makes it give way, in a block of this softness.
+    #[inline]
+    pub(crate) fn give(&self, compliance: f64, softness: f64) -> f64 {
+        (compliance * softness).max(compliance * 1e-4 / self.mass)
+    }
+}
+
 /// The radius of the ball that a cone's impulse lies in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Limit {
@@ -183,7 +191,13 @@ impl Constraints {
     /// The velocity of a block's row after these changes to the bodies, less the velocity that it should have.
     #[inline(always)]
     pub(crate) fn velocity(&self, block: &Block, row: usize, changes: &[Scaled]) -> f64 {
-        let (sides, offset) = (&self.jacobians[block.jacobian(row)], self.rows[block.first_row as usize + row].offset);
+        self.response(block, row, changes, self.rows[block.first_row as usize + row].offset)
+    }
+
+    /// The same from another `offset`.
+    #[inline(always)]
+    pub(crate) fn response(&self, block: &Block, row: usize, changes: &[Scaled], offset: f64) -> f64 {
+        let sides = &self.jacobians[block.jacobian(row)];
         block.bodies().iter().zip(sides).fold(offset, |sum, (&body, side)| sum + dot(side, &changes[body as usize]))
     }
 
@@ -203,6 +217,15 @@ impl Constraints {
             }
         }
         least
+    }
+
+    /// Gives the rows the offsets of `rigid`, and what their impulses make them give way by at this `compliance`.
+    pub(crate) fn give_way(&mut self, rigid: &[Row], compliance: f64) {
+        for (block, placement) in self.blocks.iter().zip(&self.placements) {
+            for (row, rigid) in self.rows[block.rows()].iter_mut().zip(&rigid[block.rows()]) {
+                row.offset = rigid.offset + row.give(compliance, placement.softness) * row.impulse;
+            }
+        }
     }
 
     /// Takes all friction away.

@@ -155,10 +155,11 @@ impl Wave {
         if self.is_jammed(collision, effort.residual) {
             return Ok(());
         }
-        if self.points.len() > 2 {
-            let rows = Rows { manifolds: &self.manifolds, parts: &self.points, points: &self.impulses };
-            rows.spread(collision, &mut self.solver, goal.tolerance.max(effort.residual));
+        if self.points.len() > 1 {
+            self.relieve(collision, goal, effort.residual, false);
         }
+        let rows = Rows { manifolds: &self.manifolds, parts: &self.points, points: &self.impulses };
+        rows.spread(collision, &mut self.solver, goal.tolerance.max(effort.residual));
         // With P the impulses and K their response, `closing` is −P·u and `response` is P·K P.
         let (mut closing, mut response, mut struck, mut rebounding) = (0.0, 0.0, 0.0, 0.0);
         for (block, (index, points)) in self.manifolds.iter().enumerate() {
@@ -184,6 +185,14 @@ impl Wave {
         self.share_out(factor);
         let loss = (1.0 - restitution * restitution) * plastic * closing / 2.0;
         self.commit(collision, Stage::Rebound(loss), Some(factor))
+    }
+
+    /// Joints can make any rows redundant, and so can a ring of contacts. Restitution and friction then depend on how
+    /// those share the blow.
+    fn relieve(&mut self, collision: &mut Collision, goal: Goal, residual: f64, is_rough: bool) {
+        if !collision.joints.is_empty() || (is_rough && self.manifolds.len() > self.members.len()) {
+            collision.outcome.work += self.solver.relieve(goal, residual);
+        }
     }
 
     fn is_jammed(&self, collision: &mut Collision, residual: f64) -> bool {
@@ -241,7 +250,11 @@ impl Wave {
                 }
             });
         }
-        collision.outcome.work += self.solver.solve(goal).work + 24 * self.points.len();
+        let effort = self.solver.solve(goal);
+        collision.outcome.work += effort.work + 24 * self.points.len();
+        if self.manifolds.iter().any(|it| collision.manifolds[it.0 as usize].0.surface.tangential_restitution > 0.0) {
+            self.relieve(collision, goal, effort.residual, true);
+        }
         self.commit(collision, Stage::Friction, None)
     }
 
@@ -284,6 +297,7 @@ impl Wave {
             let effort = self.solver.solve(Goal { work: left, ..goal });
             (residual, left) = (effort.residual, left.saturating_sub(effort.work).max(goal.work / 8));
             collision.outcome.work += effort.work + 24 * self.points.len();
+            self.relieve(collision, Goal { work: left, ..goal }, residual, true);
             self.share_out(1.0);
             if round == rounds || residual > goal.tolerance {
                 break;

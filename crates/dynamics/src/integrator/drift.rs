@@ -8,7 +8,8 @@ use super::accounts::Exchange;
 use super::forces::{Face, add_loads, add_stuck};
 use super::kinematics::Kinematics;
 use super::{Island, Stage, Unsolved, joints};
-use crate::solver::Goal;
+use crate::constraint::SolverBody;
+use crate::solver::{Goal, Solver};
 use crate::tuning::CAPTURE_JOLT;
 use crate::{State, Wrench};
 
@@ -38,25 +39,11 @@ impl Drift {
         for (body, motion) in bodies.iter_mut().zip(&kinematics.motions) {
             (body.velocity, body.angular_velocity) = (motion.velocity, motion.angular_velocity);
         }
-        let loaded = || island.manifolds.iter().zip(modes).filter(|it| !it.1.corners.is_empty());
-        let constraints = solver.restart(island.members.len());
-        for (manifold, mode) in loaded() {
-            let contact = kinematics.contact(island, manifold);
-            let face = Face::of(&contact, mode);
-            let mut block = constraints.begin(island.places(manifold).map(|place| &bodies[place]), contact.origin);
-            add_loads(&mut block, &contact, mode, face.as_ref(), |_| 0.0);
-            for grip in mode.grips.iter().filter(|grip| grip.sticks) {
-                add_stuck(&mut block, &contact, manifold, (mode, grip), face.as_ref(), |it| {
-                    it.linear.dot(&contact.belt())
-                });
-            }
-        }
-        let first_joint = constraints.blocks.len();
-        joints::add_drifts(constraints, &kinematics.joints, bodies, joint_modes);
-        constraints.rows.iter_mut().for_each(|row| row.impulse = 0.0);
+        let loaded = island.manifolds.iter().zip(modes).filter(|it| !it.1.corners.is_empty());
+        let first_joint = hold(island, stage, bodies, solver);
         *work += solver.solve_smooth(Goal::new(0.0, scales.work), false).ok_or(Unsolved)?;
         drift.states.extend(island.members.iter().map(|member| member.state));
-        for (block, (manifold, _)) in loaded().enumerate() {
+        for (block, (manifold, _)) in loaded.enumerate() {
             let (origin, places) = (kinematics.contact(island, manifold).origin, island.ends(manifold));
             let [normal, friction] = solver.parts[0].impulses(block, origin);
             drift.give(island, kinematics, places, origin, normal + friction);
@@ -114,6 +101,25 @@ impl Drift {
             mode.slip = mode.first_slip;
         }
     }
+}
+
+/// Gives a solver the rows that the modes keep closed or stuck, between these bodies. Returns the block of the first joint.
+pub(super) fn hold(island: &Island, stage: &Stage, bodies: &[SolverBody], solver: &mut Solver) -> usize {
+    let Stage { kinematics, modes, joint_modes, .. } = stage;
+    let constraints = solver.restart(island.members.len());
+    for (manifold, mode) in island.manifolds.iter().zip(modes).filter(|it| !it.1.corners.is_empty()) {
+        let contact = kinematics.contact(island, manifold);
+        let face = Face::of(&contact, mode);
+        let mut block = constraints.begin(island.places(manifold).map(|place| &bodies[place]), contact.origin);
+        add_loads(&mut block, &contact, mode, face.as_ref(), |_| 0.0);
+        for grip in mode.grips.iter().filter(|grip| grip.sticks) {
+            add_stuck(&mut block, &contact, manifold, (mode, grip), face.as_ref(), |it| it.linear.dot(&contact.belt()));
+        }
+    }
+    let first_joint = constraints.blocks.len();
+    joints::add_drifts(constraints, &kinematics.joints, bodies, joint_modes);
+    constraints.rows.iter_mut().for_each(|row| row.impulse = 0.0);
+    first_joint
 }
 
 fn drifts(island: &Island, stage: &Stage, allowed: f64) -> bool {

@@ -40,6 +40,11 @@ fn footprint(contact: &Contact, mode: &Mode, face: Option<&Face>) -> Footprint {
     }
 }
 
+/// The same, for a caller that has no face at hand.
+pub(super) fn footprint_of(contact: &Contact, mode: &Mode) -> Footprint {
+    footprint(contact, mode, Face::of(contact, mode).as_ref())
+}
+
 /// Leaves the forces in the modes and in the solver, which has a block for each manifold that bears a load. `length`
 /// is that of the substep. Returns the work spent.
 pub(super) fn solve(stage: &mut Stage, island: &Island, length: f64, most_work: usize) -> Result<usize, Unsolved> {
@@ -63,7 +68,7 @@ pub(super) fn solve(stage: &mut Stage, island: &Island, length: f64, most_work: 
                         contact.friction_bias(it)
                     });
                 } else {
-                    add_sliding(&mut block, &contact, manifold, (mode, grip), face.as_ref(), length);
+                    add_sliding(&mut block, &contact, manifold, (mode, grip), face.as_ref(), (length, scales));
                 }
             }
         }
@@ -144,14 +149,20 @@ pub(super) fn add_stuck(
     block.cone(&axes.wrenches, biases, Limit::Fixed(f64::INFINITY), forces);
 }
 
-/// How much of a substep a slip is too slow for, as a speed: friction would swing a slower slip round faster than
-/// the stages can follow. Zero for a slip that is fast enough.
+/// Friction would swing a slow slip round faster than the stages of a substep of this `length` can follow. Returns the
+/// speed that a slip lacks for that, and the time by which its friction must then lead it.
 #[inline]
-pub(super) fn creep(manifold: &Manifold, (mode, grip): (&Mode, &Grip), speed: f64, length: f64) -> (f64, f64) {
-    let braking = mode.braking(grip.friction, manifold, mode.loads[0]);
-    let shortfall =
-        if grip.friction == Friction::Spinning { 0.0 } else { (SLIP_RESPONSE * length * braking - speed).max(0.0) };
-    (shortfall, shortfall / braking)
+pub(super) fn creep(
+    manifold: &Manifold,
+    (mode, grip): (&Mode, &Grip),
+    speed: f64,
+    (length, scales): (f64, &Scales),
+) -> (f64, f64) {
+    let free = SLIP_RESPONSE * length * mode.braking(grip.friction, manifold, mode.loads[0]);
+    // However little freedom it has, the direction of a slip that has only just begun is noise.
+    let slowest = (free * grip.freedom).max(free.min(10.0 * scales.stuck_speed()));
+    let shortfall = if grip.friction == Friction::Spinning { 0.0 } else { (slowest - speed).max(0.0) };
+    (shortfall, SLIP_RESPONSE * length * shortfall / slowest)
 }
 
 /// A patch may twist about a spot that bears nearly all its load. The slip there is slow however fast the rest is, and
@@ -197,12 +208,12 @@ fn add_sliding(
     manifold: &Manifold,
     (mode, grip): (&Mode, &Grip),
     face: Option<&Face>,
-    length: f64,
+    (length, scales): (f64, &Scales),
 ) {
     let (footprint, slip) =
         (footprint(contact, mode, face), mode.slip_of(grip.friction, mode.slip, contact.normal(), manifold.size));
     let (arm, (shortfall, lead)) =
-        (footprint.centre - contact.origin, creep(manifold, (mode, grip), slip.norm(), length));
+        (footprint.centre - contact.origin, creep(manifold, (mode, grip), slip.norm(), (length, scales)));
     if add_pivoting(
         block,
         (contact, &footprint),

@@ -8,6 +8,7 @@
 mod accounts;
 mod drift;
 mod forces;
+mod freedom;
 mod island;
 mod joints;
 mod kinematics;
@@ -34,7 +35,7 @@ use stiffness::Stiffness;
 use crate::joint::{Linkage, Tree};
 use crate::solver::Solver;
 use crate::trajectory::Change;
-use crate::tuning::{HIGH_ORDER, SUBSTEP_SOLVES, SUBSTEP_TURN};
+use crate::tuning::{HIGH_ORDER, SHARP_BEND, SUBSTEP_SOLVES, SUBSTEP_TURN};
 use crate::{State, Trajectory};
 
 /// What is asked of one substep.
@@ -237,6 +238,7 @@ impl Integrator {
     fn open_substep(&mut self, island: &mut Island, request: &Request) -> Result<f64, Unsolved> {
         let [start, latest] = request.span;
         self.drift.remove(island, &mut self.stage, start);
+        self.work += freedom::measure(island, &mut self.stage, &mut self.probe.solver);
         let mut length =
             (latest - start).min(request.suggestion).min(self.time_to_turn(island, request.suggestion.is_finite()));
         // Equal substeps leave no sliver at the end.
@@ -360,7 +362,9 @@ impl Integrator {
         request: &Request,
         length: f64,
     ) -> Result<(&'static Scheme, f64, f64), Unsolved> {
-        let mut length = length.min(self.time_to_turn(island, true));
+        let turning = self.time_to_turn(island, true);
+        let sharp = SHARP_BEND * request.tolerance.sqrt().sqrt() * turning;
+        let (longest, mut length) = (length.min(turning), length.min(turning));
         // Where the eighth order may be used, a suggestion is for that.
         let gain = if island.manifolds.is_empty() && request.tolerance < HIGH_ORDER[0] { HIGH_ORDER[1] } else { 1.0 };
         let mut suggestion = request.suggestion;
@@ -373,6 +377,13 @@ impl Integrator {
                     self.record.error(scheme, island, &self.stage.scales, length) / request.tolerance
                 });
             let factor = 0.9 * libm::pow(error, -scheme.order.recip());
+            if length * factor.max(0.2) * gain < sharp && self.stage.stiffness.coast() {
+                self.stage.kinematics.place(island, request.span[0], |member| island.members[member].state);
+                self.record.extrapolate_slips(&[], longest, &mut self.stage.modes);
+                self.first_stage(island, request, longest)?;
+                (length, suggestion) = (longest, request.suggestion);
+                continue;
+            }
             if error <= 1.0 {
                 let is_steady = self.record.is_steady(scheme.last, island, &self.stage.scales);
                 let grown = if factor < 5.0 {

@@ -27,6 +27,8 @@ pub(super) struct Grip {
     /// On the second body, with its moment about the contact's origin.
     pub force: Wrench,
     chosen_force: Wrench,
+    /// The share of their response across the slip that the bodies keep, when all that holds them is counted.
+    pub freedom: f64,
 }
 
 /// The mode of one manifold, and its forces at the latest stage.
@@ -107,7 +109,7 @@ impl Mode {
             let way = slip.try_normalize(scales.stuck_speed().max(slowest));
             *resting = way.is_none().then(|| slip.norm() <= scales.stuck_speed());
             let (sticks, way) = (way.is_none(), way.unwrap_or_default());
-            mode.grips.push(Grip { friction, sticks, way, force, chosen_force: force });
+            mode.grips.push(Grip { friction, sticks, way, force, chosen_force: force, freedom: 1.0 });
         }
         (mode, resting)
     }
@@ -174,6 +176,10 @@ pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &
         }
         joints::add_forces(constraints, &kinematics.joints, &kinematics.bodies, joint_modes, false);
         let effort = solver.solve(goal);
+        // Joints can make a contact's rows redundant, and how long its friction holds then depends on their shares.
+        if !island.joints.is_empty() && resting.iter().flatten().any(Option::is_some) {
+            *work += solver.relieve(goal, effort.residual);
+        }
         kinematics.joints.read_all(&solver.parts[0], island.manifolds.len());
         (residual, *work) = (effort.residual, *work + effort.work + 32 * island.points.len());
         scales.residual = residual;

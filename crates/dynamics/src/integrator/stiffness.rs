@@ -1,8 +1,9 @@
 //! How far a mechanism's joints give way.
 //!
 //! Rows that are redundant, or nearly so, give way a little. A loop that passes a dead point must give way far more and
-//! coast, or drift would bend its path onto its other branch. But a loop that stands in such a pose would creep under
-//! its load, and so would a chain under a great mass ratio. Those are stiffened until they hold.
+//! coast, or drift would bend its path onto its other branch. But a loop that stays near such a pose would creep under
+//! its load or lose energy, and so would a chain under a great mass ratio. So rows that give way are stiffened until
+//! they hold, and a loop coasts only if its path then bends too sharply to be followed.
 
 use super::{Island, Stage};
 use crate::constraint::{Constraints, UNBOUNDED};
@@ -15,6 +16,19 @@ pub(super) struct Stiffness {
     /// The acceleration at which the joints gave way before the first round.
     first_give: f64,
     is_final: bool,
+    /// It is a loop that moves where it gives way.
+    may_coast: bool,
+}
+
+impl Stiffness {
+    /// Lets a loop give way again, if it has been stiffened while it moves. Returns whether it has.
+    pub(super) fn coast(&mut self) -> bool {
+        let coasts = self.may_coast && self.rounds > 0;
+        if coasts {
+            *self = Self { is_final: true, ..Self::default() };
+        }
+        coasts
+    }
 }
 
 /// Makes the rows of a stage that has been solved stiffer, if its joints give way needlessly. Returns whether the stage
@@ -48,9 +62,9 @@ pub(super) fn stiffen(stage: &mut Stage, island: &Island) -> bool {
             link.loop_mass > 0.0 && centripetal > STANDING * give && give_of(joint) > STANDING * give
         })
     };
-    let creeps = give > 0.01 * scales.tolerance * scales.acceleration && !is_passing();
+    let creeps = give > 0.01 * scales.tolerance * scales.acceleration;
     if stiffness.rounds == 0 {
-        stiffness.first_give = give;
+        (stiffness.first_give, stiffness.may_coast) = (give, creeps && is_passing());
     }
     stiffness.rounds += u8::from(creeps);
     creeps

@@ -103,9 +103,9 @@ impl Linearised {
     #[inline]
     fn write_block(&mut self, part: &Constraints, number: usize, changes: &[Scaled], compliance: f64) -> usize {
         let block = &part.blocks[number];
-        let (rows, softness) = (&part.rows[block.rows()], compliance * part.placements[number].softness);
+        let (rows, softness) = (&part.rows[block.rows()], part.placements[number].softness);
         let is_free = |row: usize| rows[row].bounds[0] < rows[row].impulse && rows[row].impulse < rows[row].bounds[1];
-        let view = View { part, block, changes, softness, least: compliance * 1e-4 };
+        let view = View { part, block, changes, softness, compliance };
         let load: f64 = rows[..block.loads.into()].iter().map(|row| row.impulse).sum();
         let bears = (0..block.loads.into()).any(is_free);
         let cones = &part.cones[block.cones()];
@@ -252,8 +252,7 @@ struct View<'a> {
     block: &'a Block,
     changes: &'a [Scaled],
     softness: f64,
-    /// The least share of its own response by which a row gives way.
-    least: f64,
+    compliance: f64,
 }
 
 impl View<'_> {
@@ -270,7 +269,7 @@ impl View<'_> {
 
     #[inline]
     fn compliance(&self, row: usize) -> f64 {
-        let mass = || self.part.rows[self.block.first_row as usize + row].mass;
-        if self.least == 0.0 { 0.0 } else { self.softness.max(self.least / mass()) }
+        let row = &self.part.rows[self.block.first_row as usize + row];
+        if self.compliance == 0.0 { 0.0 } else { row.give(self.compliance, self.softness) }
     }
 }

@@ -17,8 +17,9 @@ use carom_geom::Vec3;
 use newton::Newton;
 use sweep::Progress;
 
-use crate::constraint::{Constraints, FIXED, Scaled, SolverBody};
-use crate::tuning::{COMPLIANCE, DAMPING, NEWTON_STEPS, PATIENCE};
+use crate::Wrench;
+use crate::constraint::{Constraints, FIXED, Scaled, SolverBody, add_scaled, dot};
+use crate::tuning::{COMPLIANCE, DAMPING, NEWTON_STEPS, PATIENCE, RELIEF};
 
 /// When to stop solving.
 #[derive(Clone, Copy, Debug)]
@@ -133,11 +134,7 @@ impl Solver {
                 break;
             }
             let before = effort.residual;
-            self.finish_by_newton(
-                Goal { is_damped: goal.is_damped || failures > 0, ..goal },
-                failures > 0,
-                &mut effort,
-            );
+            self.finish_by_newton(goal, failures > 0, &mut effort);
             // Sweeps get out of most of the circles that an active set can go round in.
             self.sweep_until(goal, (goal.work.saturating_sub(effort.work) / rows).min(32), &mut effort);
             failures += usize::from(effort.residual > before / 4.0);
@@ -149,6 +146,35 @@ impl Solver {
         effort
     }
 
+    /// Sweeps share a load among redundant rows by their order. If a solve has left a `residual` within its goal, this
+    /// gives them the least impulses instead, which they would have if each gave way a little. Returns the work.
+    pub fn relieve(&mut self, goal: Goal, residual: f64) -> usize {
+        if residual > goal.tolerance || NEWTON_STEPS * self.newton.plan(&self.parts, self.changes.len()) > goal.work {
+            return 0;
+        }
+        let (rigid, mut work, mut has_moved) = (self.parts[0].rows.clone(), 0, false);
+        for _ in 0..NEWTON_STEPS {
+            // The sweep lets in the idle rows that would take a share.
+            self.parts[0].give_way(&rigid, RELIEF[0]);
+            self.sweep(0.0);
+            self.parts[0].give_way(&rigid, RELIEF[0]);
+            self.newton.keep_best(&self.parts);
+            let (spent, is_whole) = self.newton.step(&mut self.parts, &mut self.changes, RELIEF[0], 1.0);
+            work += spent + 2 * rigid.len();
+            if is_whole && self.newton.change_since_best(&self.parts) <= RELIEF[1] {
+                break;
+            }
+            has_moved = true;
+        }
+        self.parts[0].give_way(&rigid, 0.0);
+        let effort = if has_moved { self.solve(goal) } else { Effort { residual: f64::INFINITY, work: 0 } };
+        if effort.residual > goal.tolerance {
+            self.parts[0].rows = rigid;
+            self.apply_impulses();
+        }
+        work + effort.work
+    }
+
     /// Solves rows whose states are known: each is unbounded or given, and each cone is either unbounded or sliding.
     ///
     /// Redundant rows get the least impulses, weighted by their blocks' softness, or with `keep_shares` the least
@@ -156,6 +182,17 @@ impl Solver {
     pub fn solve_smooth(&mut self, goal: Goal, keep_shares: bool) -> Option<usize> {
         self.apply_impulses();
         self.newton.solve_smooth(&mut self.parts, &mut self.changes, goal, keep_shares)
+    }
+
+    /// After [`Self::solve_smooth`], the share of two bodies' response to a wrench at `origin` that the rows leave them.
+    pub(crate) fn freedom(&mut self, bodies: [&SolverBody; 2], origin: Vec3, wrench: Wrench) -> f64 {
+        self.changes.fill([0.0; 6]);
+        for (body, sign) in bodies.into_iter().zip([-1.0, 1.0]).filter(|it| it.0.index != FIXED) {
+            let push = body.scaled(wrench.shifted(origin - body.centre));
+            add_scaled(&mut self.changes[body.index as usize], &push, sign);
+        }
+        let free: f64 = self.changes.iter().map(|change| dot(change, change)).sum();
+        (1.0 - self.newton.resisted(&self.parts[0], &self.changes) / free).clamp(0.0, 1.0)
     }
 
     /// Whether [`Self::solve_smooth`] has found rows that depend on each other.
@@ -203,11 +240,12 @@ impl Solver {
     /// Takes Newton's steps, with a sweep after each whole one to let in the rows that have become active. Keeps the
     /// best impulses that it has seen.
     ///
-    /// The direction of a slow slip can overshoot again and again. If it `backtracks`, each step that fails halves the next.
-    fn finish_by_newton(&mut self, goal: Goal, backtracks: bool, effort: &mut Effort) {
+    /// The direction of a slow slip can overshoot again and again. So once an attempt `has_failed`, the steps are
+    /// damped, and each that fails halves the next.
+    fn finish_by_newton(&mut self, goal: Goal, has_failed: bool, effort: &mut Effort) {
         let (rows, mut reach, mut last) = (self.rows(), 1f64, f64::INFINITY);
         self.newton.keep_best(&self.parts);
-        let (mut is_best, mut compliance) = (true, if goal.is_damped { DAMPING[0] } else { COMPLIANCE });
+        let (mut is_best, mut compliance) = (true, if goal.is_damped || has_failed { DAMPING[0] } else { COMPLIANCE });
         for _ in 0..NEWTON_STEPS {
             let (work, is_whole) = self.newton.step(&mut self.parts, &mut self.changes, compliance, reach);
             compliance = if is_whole { (compliance * DAMPING[1]).max(COMPLIANCE) } else { compliance };
@@ -217,7 +255,7 @@ impl Solver {
                 let first = self.sweep(0.0).residual;
                 let residual = if first <= goal.tolerance { first } else { self.sweep(0.0).residual };
                 effort.work += 2 * rows;
-                if backtracks {
+                if has_failed {
                     reach = if residual < last { (1.5 * reach).min(1.0) } else { reach / 2.0 };
                     last = residual;
                 }

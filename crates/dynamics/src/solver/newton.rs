@@ -72,7 +72,15 @@ impl Newton {
         parts.iter_mut().flat_map(|part| &mut part.rows).zip(&self.best).for_each(|(row, best)| row.impulse = *best);
     }
 
-    /// The share `reach` of a step in which rows give way by `compliance`. Returns its work, and whether it could be taken whole.
+    /// The most that an impulse has changed since [`Self::keep_best`], as a share of the greatest. Both count as speeds.
+    pub(super) fn change_since_best(&self, parts: &[Constraints]) -> f64 {
+        let rows = || parts.iter().flat_map(|part| &part.rows).zip(&self.best);
+        let greatest = rows().map(|(row, best)| best.abs() / row.mass).fold(f64::MIN_POSITIVE, f64::max);
+        rows().map(|(row, best)| (row.impulse - best).abs() / row.mass).fold(0.0, f64::max) / greatest
+    }
+
+    /// The share `reach` of a step in which rows give way by `compliance`. Returns its work, and whether it could be
+    /// taken whole.
     ///
     /// If it would take impulses past their bounds, it goes as far as all can go. Each block that would have been
     /// stopped then has its first such row put on its bound, which takes that row out of the next step.
@@ -180,6 +188,19 @@ impl Newton {
             }
         }
         Some(work)
+    }
+
+    /// The part of the square of these changes that the rows of the last factorisation would take away.
+    pub(super) fn resisted(&mut self, part: &Constraints, changes: &[Scaled]) -> f64 {
+        let Linearised { matrix, values, spans, unknowns, .. } = &mut self.system;
+        values.fill(0.0);
+        for &Span { block, first, count, .. } in spans.iter() {
+            let block = &part.blocks[block];
+            (first..first + count).for_each(|it| values[it] = part.response(block, unknowns[it].row, changes, 0.0));
+        }
+        self.spare.clone_from(values);
+        matrix.solve(values);
+        values.iter().zip(&self.spare).map(|(impulse, velocity)| impulse * velocity).sum()
     }
 
     /// Redundant rows whose demands disagree strain against each other by that much over their compliance C, which

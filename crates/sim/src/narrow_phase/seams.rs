@@ -75,7 +75,8 @@ pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], s
     contacts.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
     for (place, &(index, side)) in contacts.iter().enumerate().rev() {
         let this = &near[index];
-        if this.is_smoothed || this.pieces[1 - side].half_space().is_some() {
+        // Faces that are flush with each other may still both be seams, as the sides of two tiles in a row are.
+        if this.pieces[1 - side].half_space().is_some() {
             continue;
         }
         let surface_of = |this: &Near, (rank, &(other, other_side)): (usize, &(usize, usize))| {

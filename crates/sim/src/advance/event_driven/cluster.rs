@@ -263,7 +263,7 @@ fn role_of(region: &Region, timeline: &Timeline, index: u32, point: &ContactPoin
         timeline.watches[index as usize].impacts,
     );
     let top_speed = || {
-        let dynamic = [&a.body, &b.body].into_iter().filter(|it| it.properties.inertia.mass() > 0.0);
+        let dynamic = [&a.body, &b.body].into_iter().filter(|it| it.properties.is_dynamic());
         dynamic.map(|body| body.properties.top_speed(body.trajectory.initial())).sum()
     };
     if count >= CHATTER

@@ -15,6 +15,9 @@ use carom_dynamics::solver::Solver;
 use carom_geom::{Anchor, Frame, Vec3, rotation};
 use std::ops::Range;
 
+/// A region of more bodies than this gives back its rows' spare room.
+const TRIMMED: usize = 4096;
+
 /// Gives the solver a block for each manifold.
 pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, solver: &mut Solver, kick: &Kick) {
     solver.reset(bodies.awake, contacts.parts.len());
@@ -42,7 +45,7 @@ pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, s
             }
         }
         // Rows are a third of a large pile's memory. The last kick of a slice has few, and is no measure of the need.
-        if bodies.awake > parallel::LIGHT && kick.next > 0.0 {
+        if bodies.awake > TRIMMED && kick.next > 0.0 {
             constraints[0].trim();
         }
     });
@@ -105,7 +108,8 @@ fn add_block(
     let hover = if is_settling { it.tolerance.overlap() } else { 0.0 };
     // The flight is straight, so a point that turns must be aimed to end on the other surface.
     let turns = it.of(&bodies.travels).map(|it| it.turn > 0.0);
-    let is_aimed = kick.next > 0.0 && it.of(&bodies.travels).iter().all(|it| it.turn <= AIMED_TURN);
+    let is_aimed =
+        kick.next > 0.0 && !kick.is_plastic() && it.of(&bodies.travels).iter().all(|it| it.turn <= AIMED_TURN);
     let swerve = |place: usize, point: &ContactPoint| match it.rolling.as_deref() {
         _ if !is_aimed => 0.0,
         Some((rolling, anchor)) if *rolling == place => rolling_swerve(bodies, it, anchor, kick.next),

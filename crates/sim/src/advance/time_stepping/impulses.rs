@@ -5,18 +5,18 @@ use super::bodies::{Bodies, CHUNK, virial_between};
 use super::contacts::{Contacts, Part};
 use super::jam::Jam;
 use super::joints::{JointRows, torn};
-use super::kick::Kick;
+use super::kick::{Caution, Kick};
 use crate::advance::region::Region;
 use crate::rules::journal::Journal;
 use crate::rules::rest;
 use crate::tuning::{
-    AIMED_TURN, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
+    AIM_LOAN, AIMED_TURN, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
 };
 use crate::{StepError, limits, parallel};
 use carom_dynamics::Wrench;
 use carom_dynamics::constraint::{SolverBody, relative_motion};
 use carom_dynamics::solver::Solver;
-use carom_geom::Vec3;
+use nalgebra::Vector4;
 
 /// What the kicks of a slice have taken from the bodies. A supported body is handed half a substep's fall by one kick
 /// and gives it back in the next, so only the sums are losses.
@@ -49,6 +49,12 @@ impl Losses {
 
 /// The kick turns or pulls a body with a joint so hard that the next substep may be no longer than this.
 pub(super) struct TooLong(pub f64);
+
+/// What has become of a kick's impulses.
+pub(super) enum Verdict {
+    Given,
+    Overdrawn,
+}
 
 /// Solves the blocks, and leaves the joints with their forces. Returns the error that is left, in m/s.
 pub(super) fn find(
@@ -89,8 +95,8 @@ pub(super) fn struck(bodies: &Bodies, contacts: &Contacts, solver: &Solver) -> V
 /// Gives the bodies the greatest share of the solver's impulses that leaves the slice with no gain in energy. That is
 /// all of them, unless the solve stopped far from its answer, by its `residual`.
 ///
-/// Rebounds can add energy too, and a share of the impulses would not hold joints together. With joints it then gives
-/// nothing and returns false, and the kick must be found again as a plastic one.
+/// Rebounds and aims can add energy too, and a share of the impulses would not hold joints together or keep a wedge
+/// apart. It then gives nothing, and the kick must be found again as a plastic one.
 pub(super) fn apply(
     region: &mut Region,
     bodies: &mut Bodies,
@@ -98,7 +104,7 @@ pub(super) fn apply(
     (solver, residual): (&Solver, f64),
     kick: &Kick,
     losses: &mut Losses,
-) -> Result<bool, Box<StepError>> {
+) -> Result<Verdict, Box<StepError>> {
     let mut gain = Gain::of(bodies, solver, kick);
     bodies.repeat(region, &mut gain.means);
     let shared: (&Bodies, &Solver, &Region) = (bodies, solver, region);
@@ -107,7 +113,8 @@ pub(super) fn apply(
     let work_in: f64 = booked.iter().map(|it| it.1.tally.work_in).sum();
     losses.jams[0].check_contacts(region, bodies, contacts, [work_in, residual], kick)?;
     // A supported body leaves a kick with half a substep's fall in hand, which the last kick takes back.
-    let lent = gain.lent * (kick.next * kick.next + 0.25 * kick.horizon * kick.horizon);
+    let span = kick.next * kick.next + 0.25 * kick.horizon * kick.horizon;
+    let lent = (gain.fall + gain.whirl) * span;
     let lifting = booked.iter().map(|it| it.0.lifting).sum::<f64>().min(lent);
     let joined = joints.book(region, bodies, solver, kick, &gain.means);
     let (pulled, speed, joint) = joined.pulled;
@@ -117,8 +124,19 @@ pub(super) fn apply(
     check_for_runaway(region, bodies, &gain.means)?;
     let allowed = (losses.total + lent + lifting).max(0.0) + joined.lent;
     let (linear, quadratic) = (gain.linear - work_in - joined.exempt, gain.quadratic);
-    if !kick.is_plastic && joined.is_overdrawn(linear + quadratic - lent - lifting, losses.total) {
-        return Ok(false);
+    // In a wedge the aims of turning points contradict each other, and the loan for them would never be paid back.
+    let is_wedged = || {
+        let beyond = linear + quadratic - losses.total - 2.0 * gain.fall * span - joined.lent;
+        beyond > 0.0 && beyond > AIM_LOAN * bodies.kinetic_energy()
+    };
+    let gains = linear + quadratic - lent - lifting;
+    let is_overdrawn = match kick.caution {
+        Caution::None => joined.exceeds_loan(gains) || joined.is_overdrawn(gains, losses.total) || is_wedged(),
+        Caution::Plastic => linear + quadratic > 0.0 && joined.is_overdrawn(gains, losses.total),
+        Caution::Unaimed => false,
+    };
+    if is_overdrawn {
+        return Ok(Verdict::Overdrawn);
     }
     booked.push((Losses::default(), joined.journal));
     let share = greatest_share(linear, quadratic, allowed);
@@ -141,7 +159,7 @@ pub(super) fn apply(
                 (state.velocity + linear * share, state.angular_momentum + angular * share);
         }
     });
-    Ok(true)
+    Ok(Verdict::Given)
 }
 
 /// The greatest s up to one for which `linear` s + `quadratic` s² is at most `allowed`.
@@ -191,8 +209,9 @@ fn sweeping_work(solver: &Solver, kick: &Kick, bodies: &Bodies) -> usize {
 struct Gain {
     linear: f64,
     quadratic: f64,
-    /// The sum of m a²/8 over the bodies, for the accelerations of their points in free flight.
-    lent: f64,
+    /// The sums of m a²/8 over the bodies, for the accelerations that the pull and their turning give their points.
+    fall: f64,
+    whirl: f64,
     /// Each body with the mean of its velocities before and after the whole kick.
     means: Vec<SolverBody>,
 }
@@ -204,7 +223,7 @@ impl Gain {
             (mean.velocity, mean.angular_velocity) = (body.motion.velocity, body.motion.angular_velocity);
         }
         let sums = parallel::chunks(&mut means[..bodies.awake], 2 * CHUNK, |first, means| {
-            let mut sums = Vec3::zeros();
+            let mut sums = Vector4::zeros();
             for (index, mean) in (first..).zip(means) {
                 let (travel, state, change) = (&bodies.travels[index], &bodies.states[index], solver.change(mean));
                 let mass = mean.inverse_mass().recip();
@@ -214,17 +233,18 @@ impl Gain {
                 // A body that the kick hardly bends from its flight needs no loan for its turning.
                 let bend = || (change[0].norm() + change[1].norm() * travel.radius) / kick.weight();
                 let whirl = if is_aimed { (before[1].norm_squared() * travel.radius).min(bend()) } else { 0.0 };
-                sums += Vec3::new(
+                sums += Vector4::new(
                     impulse.power(before),
                     impulse.power(change) / 2.0,
-                    mass * (bodies.pull * bodies.pull + whirl * whirl) / 8.0,
+                    mass * bodies.pull * bodies.pull / 8.0,
+                    mass * whirl * whirl / 8.0,
                 );
                 (mean.velocity, mean.angular_velocity) = (before[0] + change[0] / 2.0, before[1] + change[1] / 2.0);
             }
             sums
         });
-        let sums: Vec3 = sums.into_iter().sum();
-        Self { linear: sums.x, quadratic: sums.y, lent: sums.z, means }
+        let sums: Vector4<f64> = sums.into_iter().sum();
+        Self { linear: sums.x, quadratic: sums.y, fall: sums.z, whirl: sums.w, means }
     }
 }
 

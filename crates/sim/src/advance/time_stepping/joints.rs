@@ -9,14 +9,14 @@ use carom_geom::toi::MotionSample;
 use carom_geom::{Frame, Vec3};
 
 use super::bodies::{Bodies, virial_between};
-use super::kick::Kick;
+use super::kick::{Caution, Kick};
 use crate::StepError;
 use crate::advance::region::joints::Joined;
 use crate::advance::region::{NONE, Region, Status};
 use crate::rules::journal::{Journal, is_impact};
 use crate::rules::{rest, sleep};
 use crate::tolerance::Tolerance;
-use crate::tuning::{AIMED_TURN, JOINT_CLOSING, JOINT_LOAN, JOINT_TURN, MOST_SUBSTEPS, TORN};
+use crate::tuning::{AIM_LOAN, AIMED_TURN, JOINT_CLOSING, JOINT_LOAN, JOINT_TURN, MOST_SUBSTEPS, TORN};
 use carom_dynamics::Shifted;
 
 /// The rows along a coordinate, in their order.
@@ -54,15 +54,19 @@ pub(super) struct JointWork {
     /// The most work that a kinematic body does through one joint, its speed, and that joint's place in the region.
     pub pulled: (f64, f64, usize),
     pub journal: Journal,
-    /// The bodies' kinetic energy before the kick, unless there are no joints.
-    energy: Option<f64>,
+    /// The most that they can hold on loan from all kicks together, unless there are no joints.
+    credit: Option<f64>,
 }
 
 impl JointWork {
-    /// Whether a kick `gains` more than its joints can have lent, by itself or along with the slice's earlier kicks,
-    /// which have `lost` this much.
+    /// Whether a kick `gains` more than its joints can have lent.
+    pub(super) fn exceeds_loan(&self, gains: f64) -> bool {
+        self.credit.is_some() && gains > self.lent
+    }
+
+    /// The same along with the slice's earlier kicks, which have `lost` this much.
     pub(super) fn is_overdrawn(&self, gains: f64, lost: f64) -> bool {
-        self.energy.is_some_and(|energy| gains > self.lent || gains - lost > JOINT_LOAN * energy)
+        self.credit.is_some_and(|credit| gains - lost > credit)
     }
 }
 
@@ -98,8 +102,13 @@ fn aims(bodies: &Bodies, link: &Link, placed: &Placed, kick: &Kick, change: impl
     }
     let tumble = relative_motion([&a, &b.image(link.shift)], placed.origin);
     std::array::from_fn(|row| {
-        placed.locked().get(row).map_or(0.0, |axis| (axis.bias + axis.wrench.power(tumble)) * kick.next / 2.0)
+        placed.locked().get(row).map_or(0.0, |axis| (axis.bias + axis.wrench.power(tumble)) * kick.aim() / 2.0)
     })
+}
+
+/// The most that a body with a joint may turn in a substep, in radians.
+fn joint_turn(region: &Region) -> f64 {
+    (JOINT_TURN * region.slice.store.accuracy.roots[1]).min(2.0 * AIMED_TURN)
 }
 
 fn ground() -> SolverBody {
@@ -152,7 +161,7 @@ impl JointRows {
                 swinging = swinging.max(force * (inertia.mobility_across(arm) + 2.0 * inertia.inverse_mass() / length));
             }
         }
-        let most = (JOINT_TURN * region.slice.store.accuracy.roots[1]).min(2.0 * AIMED_TURN);
+        let most = joint_turn(region);
         [most / turning.sqrt(), swinging.sqrt().recip()]
     }
 
@@ -174,10 +183,12 @@ impl JointRows {
         // A load that shortens the substep must not hasten the closing, which would raise the load again.
         let unloaded = self.usual_substep.min(self.times_to_turn(region, bodies, None)[0]);
         self.closing =
-            if kick.next > 0.0 && !kick.is_plastic { JOINT_CLOSING / kick.horizon.max(unloaded / 2.0) } else { 0.0 };
+            if kick.next > 0.0 && !kick.is_plastic() { JOINT_CLOSING / kick.horizon.max(unloaded / 2.0) } else { 0.0 };
         self.blocks.clear();
         self.aims.clear();
         let (linkage, ground) = (&self.linkage, ground());
+        // Joints that strain against each other would pass their loads on from kick to kick.
+        let warmth = if kick.caution == Caution::Unaimed { 0.0 } else { kick.weight() };
         let sides = |joint: usize| linkage.links[joint].ends.map(|index| bodies.solver.get(index).unwrap_or(&ground));
         for (index, (link, placed)) in linkage.links.iter().zip(&linkage.placed).enumerate() {
             let joints = if link.is_gear() { link.ends } else { [index; 2] };
@@ -188,7 +199,7 @@ impl JointRows {
                 [slots.clone().min(), slots.max()].map(Option::unwrap_or_default),
             );
             self.aims.push(aims(bodies, link, placed, kick, |_| [Vec3::zeros(); 2]));
-            let aim = |axis: &Axis| axis.bias * kick.next / 2.0;
+            let aim = |axis: &Axis| axis.bias * kick.aim() / 2.0;
             let along = |block: &mut BlockBuilder, axis: &Axis| {
                 let Some(drive) = link.joint.row_drive() else { return };
                 let passive = drive.passive(axis.gap, axis.speed).iter().sum::<f64>() * kick.weight();
@@ -209,10 +220,10 @@ impl JointRows {
                         tolerance,
                     )
                     .unwrap_or((plastic, PUSH_ONLY));
-                let warm_start = if way == link.state.stop { link.state.stop_load * kick.weight() } else { 0.0 };
+                let warm_start = if way == link.state.stop { link.state.stop_load * warmth } else { 0.0 };
                 block.row(axis.wrench * way, closing, bounds, warm_start.min(bounds[1]));
             };
-            let locked = |axis: &Axis, load: f64| [axis.gap * self.closing, load * kick.weight()];
+            let locked = |axis: &Axis, load: f64| [axis.gap * self.closing, load * warmth];
             self.blocks.push([part, linkage.add_block(index, &mut solver.parts[part], sides, along, locked)]);
             locked_rows(solver, self.blocks[index], placed)
                 .iter_mut()
@@ -224,7 +235,7 @@ impl JointRows {
     /// A blow changes how fast the bodies turn, and so where their anchors will be. Aims the rows anew by the solver's
     /// velocities, and returns whether that moves any anchor by more than is left alone.
     pub(super) fn aim_again(&mut self, region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick) -> bool {
-        if self.linkage.is_empty() || kick.next == 0.0 {
+        if self.linkage.is_empty() || kick.aim() == 0.0 {
             return false;
         }
         let change = |solver: &Solver, index: usize| {
@@ -274,7 +285,10 @@ impl JointRows {
         means: &[SolverBody],
     ) -> JointWork {
         let (linkage, ground, mut work) = (&self.linkage, ground(), JointWork::default());
-        work.energy = (!linkage.is_empty()).then(|| bodies.kinetic_energy());
+        // An aim adds a speed across the motion, in proportion to the turn of a substep.
+        let turn = || kick.next * joint_turn(region) / self.times_to_turn(region, bodies, Some(solver))[0];
+        work.credit =
+            (!linkage.is_empty()).then(|| bodies.kinetic_energy() * (AIM_LOAN + turn() * turn()).min(JOINT_LOAN));
         for ((link, placed), aims) in linkage.links.iter().zip(&linkage.placed).zip(&self.aims) {
             for ((axis, load), aim) in placed.locked().iter().zip(link.state.loads.locked).zip(aims) {
                 work.lent +=
@@ -327,7 +341,7 @@ impl JointRows {
             }
         }
         // Wedged joints strain against each other, and lend far less than their loads suggest.
-        work.lent = work.lent.min(JOINT_LOAN * work.energy.unwrap_or(0.0));
+        work.lent = work.lent.min(work.credit.unwrap_or(0.0));
         work
     }
 

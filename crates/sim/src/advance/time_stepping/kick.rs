@@ -22,15 +22,24 @@ pub(super) struct Kick {
     pub speed: f64,
     /// That is much less than a substep's fall.
     pub is_quiet: bool,
-    /// No point rebounds or rises in it, and no joint closes its gap.
-    pub is_plastic: bool,
+    pub caution: Caution,
+}
+
+/// What a kick leaves out, because it would add energy otherwise.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Caution {
+    None,
+    /// No point rebounds, rises or is aimed, and no joint closes its gap.
+    Plastic,
+    /// Nor is any joint aimed or warm-started. Every row then only resists motion, and cannot add energy.
+    Unaimed,
 }
 
 impl Kick {
     pub(super) fn new(region: &Region, bodies: &Bodies, [last, next]: [f64; 2], horizon: f64) -> Self {
         let (fall, states) = (region.slice.store.gravity * (last / 2.0), &bodies.states[..bodies.awake]);
         let speed = states.iter().map(|it| (it.velocity - fall).norm()).sum::<f64>() / bodies.dynamic as f64;
-        Self { last, next, horizon, speed, is_quiet: speed < bodies.pull * horizon / 4.0, is_plastic: false }
+        Self { last, next, horizon, speed, is_quiet: speed < bodies.pull * horizon / 4.0, caution: Caution::None }
     }
 
     /// The kick that begins the first of the equal substeps, none longer than `longest`, that end the slice.
@@ -44,7 +53,7 @@ impl Kick {
     /// sunk must rise again.
     #[inline]
     pub(super) fn closing(&self, gap: f64, hover: f64, tolerance: &Tolerance) -> f64 {
-        if gap >= 0.0 || self.is_quiet || self.is_plastic || self.next == 0.0 {
+        if gap >= 0.0 || self.is_quiet || self.is_plastic() || self.next == 0.0 {
             return (gap - hover).max(0.0) / self.horizon;
         }
         (overlap::room(gap, tolerance.overlap(), RISE) / self.horizon).max(-RISE * self.speed)
@@ -60,7 +69,7 @@ impl Kick {
         [restitution, rest_speed]: [f64; 2],
         tolerance: &Tolerance,
     ) -> Option<(f64, [f64; 2])> {
-        (!self.is_plastic && rebounds(restitution, speed, rest_speed)).then(|| {
+        (!self.is_plastic() && rebounds(restitution, speed, rest_speed)).then(|| {
             match self.is_due(gap, speed, tolerance) {
                 // It is left to the next slice.
                 _ if self.next == 0.0 => (0.0, [0.0; 2]),
@@ -68,6 +77,17 @@ impl Kick {
                 false => ((gap + 1.5 * self.leeway(speed, tolerance)) / self.horizon, PUSH_ONLY),
             }
         })
+    }
+
+    #[inline]
+    pub(super) fn is_plastic(&self) -> bool {
+        self.caution >= Caution::Plastic
+    }
+
+    /// The time over which joints are aimed.
+    #[inline]
+    pub(super) fn aim(&self) -> f64 {
+        if self.caution == Caution::Unaimed { 0.0 } else { self.next }
     }
 
     /// The time for which the kick's forces act.
@@ -99,6 +119,6 @@ impl Kick {
     /// Whether this is that kick.
     #[inline]
     pub(super) fn is_due(&self, gap: f64, speed: f64, tolerance: &Tolerance) -> bool {
-        !self.is_plastic && speed * self.horizon > gap + self.leeway(speed, tolerance)
+        !self.is_plastic() && speed * self.horizon > gap + self.leeway(speed, tolerance)
     }
 }
