@@ -89,6 +89,9 @@ pub(crate) const HIGH_ORDER: [f64; 2] = [1e-7, 5.0];
 /// The share of a substep within which friction may swing a slow slip round. Higher, and the friction leads the slip;
 /// lower, and the explicit stages overshoot, which the error estimate answers with very short substeps.
 pub(crate) const SLIP_RESPONSE: f64 = 1.0;
+/// The most that a slip may veer in the time by which its friction leads it, in tolerances. Higher, and slow slips depend
+/// on `dt`; lower, and they take many more substeps.
+pub(crate) const SLIP_LEAD: f64 = 30.0;
 /// Capturing a point that parts may change a body's speed by this share of the speed of a hop as high as the slop. If it
 /// would take more, the point makes its hop. Higher, and a ball is caught in a shallow crease; lower, and a rocking
 /// body makes more hops before it stops.

@@ -100,6 +100,9 @@ pub(crate) const JOINT_LOAN: f64 = 0.1;
 /// The same share for the aims of points that turn. Higher, and a wedged row gains more; lower, and a body that pivots
 /// fast sinks.
 pub(crate) const AIM_LOAN: f64 = 0.005;
+/// A kick is wedged if its rows, each alone, would give this many times the energy that they give together. Higher, and a
+/// wedged row gains more; lower, and a body that pivots on two feet is taken for one.
+pub(crate) const WEDGED: f64 = 10.0;
 /// A jam is proved by work of this many times the energy in play, or the second figure if the solve is far from done.
 /// Higher, and a jam runs on with a false ledger; lower, and a blow through a lever is taken for one.
 pub(crate) const JAM_WORK: [f64; 2] = [1e3, 30.0];

@@ -44,7 +44,7 @@ fn hard_spheres_have_the_pressure_of_carnahan_and_starling() {
 fn a_hopper_runs_steadily_at_the_rate_of_beverloo() {
     let mut world = scene("hopper", &[("generators.bead.fill.count", "1600"), ("accuracy", "1e-3")]);
     run_until(&mut world, 0.3, |_| {});
-    let rates = [0.5, 0.7].map(|end| {
+    let rates = [0.7, 1.1].map(|end| {
         let (start, mut count) = (world.time(), 0);
         run_until(&mut world, end, |world| {
             count += world.events().iter().filter(|it| matches!(it, Event::Enter { .. })).count()

@@ -42,8 +42,12 @@ fn time_stepping_lets_nothing_through_a_thin_wall() {
     });
     let sheet =
         fixed(Shape::rectangle(1e3, 1e3), v(-0.1, 0.0, 0.0)).orientation(turn(Vec3::y(), std::f64::consts::FRAC_PI_2));
-    let run = in_space(0.1, 0.8).with(cloud.chain([sheet])).after(0.2).balanced(1e-3);
-    assert!(run.world.fallbacks() > 0 && run.rise <= 1e-9 * run.world.energy().initial);
+    let run = in_space(0.1, 0.8).with(cloud.chain([sheet])).after(0.2);
+    let energy = run.world.energy();
+    assert!(run.world.fallbacks() > 0 && run.rise <= 1e-9 * energy.initial);
+    // Rebounds hold e² of what a plastic blow takes, so no more than that can be left out with them.
+    assert!(energy.excess_loss <= 0.01 * energy.impact_loss, "{energy:?}");
+    close((energy.numerical + energy.excess_loss) / energy.initial, 0.0, 5e-4);
     assert!((0..125).all(|body| run.body(body).position().x > -0.1));
 }
 

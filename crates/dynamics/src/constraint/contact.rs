@@ -317,7 +317,8 @@ impl Constraints {
     pub fn share_out(&self, block: usize, points: &mut [ContactPoint], factor: f64) {
         let (rows, origin) = (&self.scalars(block)[..points.len()], points[0].position);
         let load: f64 = rows.iter().map(|row| row.impulse).sum();
-        if load <= 0.0 {
+        // A load that dies away from kick to kick would end too small to divide by.
+        if load <= f64::MIN_POSITIVE.sqrt() {
             return points.iter_mut().for_each(|point| point.force = Wrench::default());
         }
         let moment: Vec3 = points.iter().zip(rows).map(|(it, row)| (it.position - origin) * row.impulse).sum();
@@ -325,5 +326,26 @@ impl Constraints {
         for (point, row) in points.iter_mut().zip(rows) {
             point.force = Wrench { linear: friction.linear + point.normal * factor, ..friction } * row.impulse;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use carom_geom::Mat3;
+
+    use super::*;
+    use crate::Inertia;
+    use crate::constraint::PUSH_ONLY;
+
+    #[test]
+    fn a_load_that_has_all_but_vanished_leaves_no_force() {
+        let inertia = Inertia::new(1.0, Mat3::identity()).unwrap();
+        let ground = SolverBody::fixed(Vec3::zeros(), [Vec3::zeros(); 2]);
+        let ball = SolverBody::dynamic(0, &inertia, Vec3::z(), &Mat3::identity());
+        let (mut points, mut constraints) =
+            ([ContactPoint { normal: Vec3::z(), ..ContactPoint::default() }], Constraints::default());
+        constraints.begin([&ground, &ball], Vec3::zeros()).normal(&points[0], 0.0, PUSH_ONLY, 1e-307);
+        constraints.share_out(0, &mut points, 1e5);
+        assert_eq!(points[0].force, Wrench::default());
     }
 }

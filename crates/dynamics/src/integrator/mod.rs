@@ -249,6 +249,7 @@ impl Integrator {
         self.first_stage(island, request, length)?;
         // End the substep where a slip stops. The next one then finds that it sticks.
         length = length.min(self.record.time_to_stop(&self.stage));
+        length = self.record.time_to_veer(island, &self.stage, length);
         if !island.joints.is_empty() {
             // A hinge that gains speed must not turn so far that its turns are miscounted.
             let turning = |(member, rate): (&Member, &Change)| {

@@ -13,6 +13,7 @@ use super::scales::Scales;
 use super::scheme::{MOST_STAGES, Scheme, integral};
 use super::{Island, Motion, Stage, forces, joints};
 use crate::trajectory::{Change, Polynomial};
+use crate::tuning::{SLIP_LEAD, SLIP_RESPONSE};
 use crate::{Wrench, virial};
 
 /// What is known of the path of a centre in a substep, without its trajectory.
@@ -188,6 +189,21 @@ impl Record {
     pub(super) fn time_to_stop(&self, stage: &Stage) -> f64 {
         let slowing = self.stops.iter().filter(|[slip, rate]| *slip > stage.scales.stuck_speed() && *rate < 0.0);
         slowing.map(|[slip, rate]| slip / -rate).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The longest substep, up to `length`, in which no friction leads its slip by more than a negligible speed.
+    pub(super) fn time_to_veer(&self, island: &Island, stage: &Stage, length: f64) -> f64 {
+        let (mut longest, allowed) = (length, SLIP_LEAD * stage.scales.tolerance * stage.scales.speed);
+        for ((manifold, mode), rate) in island.manifolds.iter().zip(&stage.modes).zip(&self.stages[0].slip_rates) {
+            for grip in mode.grips.iter().filter(|grip| !grip.sticks) {
+                let normal = stage.kinematics.points[manifold.points.start].normal;
+                let [slip, rate] = [mode.slip, *rate].map(|it| mode.slip_of(grip.friction, it, normal, manifold.size));
+                let lead = forces::creep(manifold, (mode, grip), slip.norm(), (length, &stage.scales)).1;
+                let excess = lead - allowed / rate.cross(&grip.way).norm();
+                longest = longest.min(length - excess.max(0.0) / SLIP_RESPONSE);
+            }
+        }
+        longest
     }
 
     /// Sets the changes to the earlier stages' rates times these weights and `length`.

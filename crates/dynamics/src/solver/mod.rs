@@ -91,6 +91,11 @@ impl Solver {
         self.parts.iter().map(|part| part.rows.len()).sum()
     }
 
+    /// The energy that the rows' impulses would give bodies at rest, if each acted alone.
+    pub fn strain(&self) -> f64 {
+        self.parts.iter().flat_map(|part| &part.rows).map(|row| row.impulse * row.impulse / row.mass / 2.0).sum()
+    }
+
     /// Whether hardly any row has a warm start.
     pub fn is_cold(&self) -> bool {
         self.parts.iter().flat_map(|part| &part.rows).filter(|row| row.impulse != 0.0).count() * 16 < self.rows()

@@ -7,6 +7,8 @@ use crate::{Carrier, Contact, Manifold, Separation, Vec3, fill_manifold, gap_alo
 
 /// Samples before the search gives the caller a turn. An ordinary impact takes about five.
 const SAMPLES: usize = 200;
+/// Samples in a row within [`Search::drift`] after which pieces skim. An ordinary impact or rebound has about three.
+const GRAZES: usize = 16;
 /// Steps may overshoot by this many times the depth that counts as an impact; the root is then found backwards.
 pub const OVERSHOOT: f64 = 10.0;
 /// A gap that opens at less than this share of the bodies' speeds is not opening.
@@ -108,7 +110,7 @@ fn advance<M: Moving>(
 
 /// When the pieces next meet.
 pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
-    let mut sunk = None;
+    let (mut sunk, mut grazes) = (None, 0);
     advance(couple, search.span, |glimpse, time, previous| {
         let [a, b] = &glimpse.pieces;
         let axis = separation(a, b);
@@ -130,8 +132,11 @@ pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
                 return Next::Advance { axis: seam, floor: -OVERSHOOT * search.slop, look_at_end: true };
             }
         }
+        // Steps go as the root of the room, so pieces that skim along each other are given some.
+        grazes = if axis.gap < search.drift { grazes + 1 } else { 0 };
+        let (skims, leeway) = if grazes > GRAZES { (true, search.drift) } else { (false, 0.0) };
         if axis.gap > search.touch {
-            return Next::Advance { axis, floor: 0.0, look_at_end: false };
+            return Next::Advance { axis, floor: -leeway, look_at_end: skims };
         }
         let mut contacts = Manifold::new();
         match Exposure::of(couple.bodies.map(Moving::shape), couple.pieces, [a, b]) {
@@ -148,7 +153,7 @@ pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
         if contacts.iter().any(|contact| !opens(glimpse, contact)) {
             return hit(sunk - search.touch);
         }
-        Next::Advance { axis, floor: axis.gap.min(0.0) - search.touch, look_at_end: false }
+        Next::Advance { axis, floor: axis.gap.min(0.0) - search.touch.max(leeway), look_at_end: skims }
     })
 }
 

@@ -101,7 +101,7 @@ fn add_block(
     mut surface: Surface,
     kick: &Kick,
 ) {
-    let (origin, weight) = (points[0].position, kick.weight());
+    let (origin, warmth) = (points[0].position, kick.warmth());
     let (mut rows, before) = (constraints.begin(it.of(&bodies.solver), origin), motion_before(bodies, it, origin));
     // The points of a face that is settling press together, or a tall stack would rock on every one of them.
     let is_settling = kick.is_quiet && points.len() > 1 && points.iter().any(|point| point.load() > 0.0);
@@ -123,7 +123,7 @@ fn add_block(
             .unwrap_or_else(|| {
                 (kick.closing(point.gap, hover, &it.tolerance) + swerve(place, point) * kick.next / 2.0, PUSH_ONLY)
             });
-        rows.normal(point, closing, bounds, (point.load() * weight).clamp(0.0, bounds[1]));
+        rows.normal(point, closing, bounds, (point.load() * warmth).clamp(0.0, bounds[1]));
     }
     let belt = it.belt(bodies, points[0].normal).inspect(|&belt| rows.add_slip(belt)).unwrap_or_default();
     if surface.static_friction > surface.friction
@@ -137,6 +137,6 @@ fn add_block(
         &surface,
         it.tolerance.size,
         Limit::Coulomb,
-        ContactPoint::total_friction(points, origin) * weight,
+        ContactPoint::total_friction(points, origin) * warmth,
     );
 }

@@ -10,7 +10,8 @@ use crate::advance::region::Region;
 use crate::rules::journal::Journal;
 use crate::rules::rest;
 use crate::tuning::{
-    AIM_LOAN, AIMED_TURN, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
+    AIM_LOAN, AIMED_TURN, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST,
+    SWEEPS, WEDGED,
 };
 use crate::{StepError, limits, parallel};
 use carom_dynamics::Wrench;
@@ -53,7 +54,8 @@ pub(super) struct TooLong(pub f64);
 /// What has become of a kick's impulses.
 pub(super) enum Verdict {
     Given,
-    Overdrawn,
+    /// They would add energy, and must be found again with this caution.
+    Again(Caution),
 }
 
 /// Solves the blocks, and leaves the joints with their forces. Returns the error that is left, in m/s.
@@ -66,7 +68,8 @@ pub(super) fn find(
 ) -> Result<f64, TooLong> {
     let mut aims = 0..JOINT_AIMS;
     loop {
-        let residual = run_solver(region, bodies, solver, kick);
+        let residual =
+            solver.solve(bodies.goal(goal(region, bodies, kick), sweeping_work(solver, kick, bodies))).residual;
         joints.read(solver, kick);
         let longest = joints.time_to_turn(region, bodies, Some(solver));
         if OVERTURN * longest < kick.next {
@@ -96,7 +99,7 @@ pub(super) fn struck(bodies: &Bodies, contacts: &Contacts, solver: &Solver) -> V
 /// all of them, unless the solve stopped far from its answer, by its `residual`.
 ///
 /// Rebounds and aims can add energy too, and a share of the impulses would not hold joints together or keep a wedge
-/// apart. It then gives nothing, and the kick must be found again as a plastic one.
+/// apart. It then gives nothing, and the kick must be found again with more caution.
 pub(super) fn apply(
     region: &mut Region,
     bodies: &mut Bodies,
@@ -124,19 +127,19 @@ pub(super) fn apply(
     check_for_runaway(region, bodies, &gain.means)?;
     let allowed = (losses.total + lent + lifting).max(0.0) + joined.lent;
     let (linear, quadratic) = (gain.linear - work_in - joined.exempt, gain.quadratic);
-    // In a wedge the aims of turning points contradict each other, and the loan for them would never be paid back.
+    // In a wedge the aims of turning points contradict each other. The loan for them would never be paid back.
     let is_wedged = || {
         let beyond = linear + quadratic - losses.total - 2.0 * gain.fall * span - joined.lent;
-        beyond > 0.0 && beyond > AIM_LOAN * bodies.kinetic_energy()
+        beyond > 0.0 && beyond > AIM_LOAN * bodies.kinetic_energy() && solver.strain() > WEDGED * quadratic
     };
     let gains = linear + quadratic - lent - lifting;
-    let is_overdrawn = match kick.caution {
-        Caution::None => joined.exceeds_loan(gains) || joined.is_overdrawn(gains, losses.total) || is_wedged(),
-        Caution::Plastic => linear + quadratic > 0.0 && joined.is_overdrawn(gains, losses.total),
-        Caution::Unaimed => false,
-    };
-    if is_overdrawn {
-        return Ok(Verdict::Overdrawn);
+    let is_overdrawn = joined.is_overdrawn(gains, losses.total);
+    match kick.caution {
+        Caution::None if is_overdrawn || joined.exceeds_loan(gains) || is_wedged() => {
+            return Ok(Verdict::Again(Caution::Plastic));
+        }
+        Caution::Plastic if is_overdrawn && linear + quadratic > 0.0 => return Ok(Verdict::Again(Caution::Unaimed)),
+        _ => {}
     }
     booked.push((Losses::default(), joined.journal));
     let share = greatest_share(linear, quadratic, allowed);
@@ -181,14 +184,13 @@ fn check_for_runaway(region: &Region, bodies: &Bodies, means: &[SolverBody]) -> 
     })
 }
 
-/// Solves well enough that nothing sinks, and to a share of the speeds that are left, so that a region can come to
-/// rest. Returns the error that is left.
-fn run_solver(region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick) -> f64 {
+/// The error that a kick may be left with: so little that nothing sinks, and a share of the speeds that are left, so
+/// that a region can come to rest.
+fn goal(region: &Region, bodies: &Bodies, kick: &Kick) -> f64 {
     let (accuracy, awake) = (&region.slice.store.accuracy, &bodies.all[..bodies.awake]);
     let size = awake.iter().map(|it| it.properties.thickness).fold(f64::INFINITY, f64::min);
     let (fall, sinking) = (bodies.pull * kick.horizon, accuracy.slop * size / kick.horizon);
-    let fine = (0.1 * STEPPING_REST * accuracy.roots[0] * fall).max(0.03 * kick.speed).min(OVERLAP / 2.0 * sinking);
-    solver.solve(bodies.goal(fine, sweeping_work(solver, kick, bodies))).residual
+    (0.1 * STEPPING_REST * accuracy.roots[0] * fall).max(0.03 * kick.speed).min(OVERLAP / 2.0 * sinking)
 }
 
 /// The work that a kick may spend on sweeps.

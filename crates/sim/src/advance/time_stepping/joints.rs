@@ -9,7 +9,7 @@ use carom_geom::toi::MotionSample;
 use carom_geom::{Frame, Vec3};
 
 use super::bodies::{Bodies, virial_between};
-use super::kick::{Caution, Kick};
+use super::kick::Kick;
 use crate::StepError;
 use crate::advance::region::joints::Joined;
 use crate::advance::region::{NONE, Region, Status};
@@ -187,8 +187,6 @@ impl JointRows {
         self.blocks.clear();
         self.aims.clear();
         let (linkage, ground) = (&self.linkage, ground());
-        // Joints that strain against each other would pass their loads on from kick to kick.
-        let warmth = if kick.caution == Caution::Unaimed { 0.0 } else { kick.weight() };
         let sides = |joint: usize| linkage.links[joint].ends.map(|index| bodies.solver.get(index).unwrap_or(&ground));
         for (index, (link, placed)) in linkage.links.iter().zip(&linkage.placed).enumerate() {
             let joints = if link.is_gear() { link.ends } else { [index; 2] };
@@ -220,10 +218,10 @@ impl JointRows {
                         tolerance,
                     )
                     .unwrap_or((plastic, PUSH_ONLY));
-                let warm_start = if way == link.state.stop { link.state.stop_load * warmth } else { 0.0 };
+                let warm_start = if way == link.state.stop { link.state.stop_load * kick.warmth() } else { 0.0 };
                 block.row(axis.wrench * way, closing, bounds, warm_start.min(bounds[1]));
             };
-            let locked = |axis: &Axis, load: f64| [axis.gap * self.closing, load * warmth];
+            let locked = |axis: &Axis, load: f64| [axis.gap * self.closing, load * kick.warmth()];
             self.blocks.push([part, linkage.add_block(index, &mut solver.parts[part], sides, along, locked)]);
             locked_rows(solver, self.blocks[index], placed)
                 .iter_mut()

@@ -31,7 +31,7 @@ pub(super) enum Caution {
     None,
     /// No point rebounds, rises or is aimed, and no joint closes its gap.
     Plastic,
-    /// Nor is any joint aimed or warm-started. Every row then only resists motion, and cannot add energy.
+    /// Nor is any joint aimed, or any row warm-started. Every row then only resists motion, and cannot add energy.
     Unaimed,
 }
 
@@ -88,6 +88,12 @@ impl Kick {
     #[inline]
     pub(super) fn aim(&self) -> f64 {
         if self.caution == Caution::Unaimed { 0.0 } else { self.next }
+    }
+
+    /// What turns the last forces into warm starts. Rows that strain against each other would pass their loads on.
+    #[inline]
+    pub(super) fn warmth(&self) -> f64 {
+        if self.caution == Caution::Unaimed { 0.0 } else { self.weight() }
     }
 
     /// The time for which the kick's forces act.

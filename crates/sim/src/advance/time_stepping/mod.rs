@@ -24,7 +24,7 @@ use contacts::Contacts;
 use freeze::Frozen;
 use impulses::{Losses, TooLong, Verdict};
 use joints::JointRows;
-use kick::{Caution, Kick};
+use kick::Kick;
 use settle::Settled;
 
 use super::region::{Region, Status};
@@ -139,8 +139,8 @@ impl<'a> TimeStepping<'a> {
                 None => match impulses::apply(region, bodies, (contacts, joints), (solver, residual), kick, losses) {
                     // A jam looks like one blow after another, but it is a lasting load.
                     Err(error) if matches!(*error, StepError::Torn { .. }) => joints.most_strained().ok_or(error)?,
-                    Ok(Verdict::Overdrawn) => {
-                        kick.caution = if kick.is_plastic() { Caution::Unaimed } else { Caution::Plastic };
+                    Ok(Verdict::Again(caution)) => {
+                        kick.caution = caution;
                         continue;
                     }
                     result => return result.map(|_| residual),
