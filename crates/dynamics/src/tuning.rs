@@ -34,10 +34,10 @@ pub(crate) const LOOP_COMPLIANCE: f64 = 1e-3;
 /// branch; lower, and a loop that has begun to creep goes on.
 pub(crate) const STANDING: f64 = 0.01;
 
-/// A loop coasts if stiff joints would need substeps below the time for [`SUBSTEP_TURN`] times this and the fourth root
-/// of the tolerance. Higher, and a loop that only comes near a dead point loses energy; lower, and drift turns a four-bar
-/// onto its other branch.
-pub(crate) const SHARP_BEND: f64 = 3.5;
+/// A loop coasts if stiff joints would need substeps of fewer radians than this times the fourth root of the tolerance.
+/// Higher, and a loop that only comes near a dead point loses energy; lower, and drift turns a four-bar onto its other
+/// branch.
+pub(crate) const SHARP_BEND: f64 = 2.0;
 
 /// The factor by which a mechanism that creeps is stiffened, and how often at most. More of either, and rounding decides
 /// its forces; less of the first takes more solves, and less of the second leaves it creeping.
@@ -46,8 +46,8 @@ pub(crate) const STIFFENING: (f64, u8) = (10.0, 5);
 /// A tree of joints is solved by itself while no three rows have a determinant below this share of their diagonal's.
 /// Higher, and heavy loads take the general solver; lower, and rounding shows in the forces.
 pub(crate) const TREE_PIVOT: f64 = 1e-6;
-/// And while no more than about this many joints meet on one body. Higher, and the cost of a hub grows as the cube of
-/// that without any check; lower, and a figure with limbs takes the general solver.
+/// And while no more than about this many joints meet on one body. Higher, and a hub's cost, which goes as the cube of
+/// that, escapes the budget; lower, and a figure with limbs takes the general solver.
 pub(crate) const TREE_BRANCHES: usize = 16;
 
 /// The compliance with which a damped attempt of Newton's method starts, and the factor by which each whole step lowers

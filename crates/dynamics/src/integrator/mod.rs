@@ -35,7 +35,7 @@ use stiffness::Stiffness;
 use crate::joint::{Linkage, Tree};
 use crate::solver::Solver;
 use crate::trajectory::Change;
-use crate::tuning::{HIGH_ORDER, SHARP_BEND, SUBSTEP_SOLVES, SUBSTEP_TURN};
+use crate::tuning::{HIGH_ORDER, SUBSTEP_SOLVES, SUBSTEP_TURN};
 use crate::{State, Trajectory};
 
 /// What is asked of one substep.
@@ -363,9 +363,8 @@ impl Integrator {
         request: &Request,
         length: f64,
     ) -> Result<(&'static Scheme, f64, f64), Unsolved> {
-        let turning = self.time_to_turn(island, true);
-        let sharp = SHARP_BEND * request.tolerance.sqrt().sqrt() * turning;
-        let (longest, mut length) = (length.min(turning), length.min(turning));
+        let longest = length.min(self.time_to_turn(island, true));
+        let mut length = longest;
         // Where the eighth order may be used, a suggestion is for that.
         let gain = if island.manifolds.is_empty() && request.tolerance < HIGH_ORDER[0] { HIGH_ORDER[1] } else { 1.0 };
         let mut suggestion = request.suggestion;
@@ -378,7 +377,7 @@ impl Integrator {
                     self.record.error(scheme, island, &self.stage.scales, length) / request.tolerance
                 });
             let factor = 0.9 * libm::pow(error, -scheme.order.recip());
-            if length * factor.max(0.2) * gain < sharp && self.stage.stiffness.coast() {
+            if self.stage.stiffness.coast(length * factor.max(0.2) * gain, request.tolerance) {
                 self.stage.kinematics.place(island, request.span[0], |member| island.members[member].state);
                 self.record.extrapolate_slips(&[], longest, &mut self.stage.modes);
                 self.first_stage(island, request, longest)?;

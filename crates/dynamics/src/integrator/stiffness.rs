@@ -7,7 +7,7 @@
 
 use super::{Island, Stage};
 use crate::constraint::{Constraints, UNBOUNDED};
-use crate::tuning::{STANDING, STIFFENING};
+use crate::tuning::{SHARP_BEND, STANDING, STIFFENING};
 
 /// How much stiffer the rows of a substep have been made.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,14 +16,15 @@ pub(super) struct Stiffness {
     /// The acceleration at which the joints gave way before the first round.
     first_give: f64,
     is_final: bool,
-    /// It is a loop that moves where it gives way.
-    may_coast: bool,
+    /// If it is a loop that moves where it gives way, the rate of that in rad/s, or else zero.
+    pace: f64,
 }
 
 impl Stiffness {
-    /// Lets a loop give way again, if it has been stiffened while it moves. Returns whether it has.
-    pub(super) fn coast(&mut self) -> bool {
-        let coasts = self.may_coast && self.rounds > 0;
+    /// Lets a moving loop give way again if, with stiff rows, only substeps of this `length` keep within the
+    /// `tolerance`. Returns whether it does.
+    pub(super) fn coast(&mut self, length: f64, tolerance: f64) -> bool {
+        let coasts = self.rounds > 0 && self.pace > 0.0 && length * self.pace < SHARP_BEND * tolerance.sqrt().sqrt();
         if coasts {
             *self = Self { is_final: true, ..Self::default() };
         }
@@ -54,17 +55,18 @@ pub(super) fn stiffen(stage: &mut Stage, island: &Island) -> bool {
         (stiffness.is_final, stiffness.rounds) = (true, if is_futile { 0 } else { stiffness.rounds });
         return is_futile;
     }
-    let is_passing = || {
-        joints.between_bodies().any(|(joint, link, placed)| {
+    let pace = || {
+        let paces = joints.between_bodies().filter_map(|(joint, link, placed)| {
             let [a, b] = link.ends.map(|place| kinematics.motions[place].angular_velocity);
             let arm = link.joint.anchors.iter().fold(link.joint.lever, |most, it| most.max(it.norm()));
             let centripetal = (b - a).norm_squared() * arm + placed.coordinate.speed * placed.coordinate.speed / arm;
-            link.loop_mass > 0.0 && centripetal > STANDING * give && give_of(joint) > STANDING * give
-        })
+            (link.loop_mass > 0.0 && centripetal.min(give_of(joint)) > STANDING * give).then_some(centripetal / arm)
+        });
+        paces.fold(0.0, f64::max).sqrt()
     };
     let creeps = give > 0.01 * scales.tolerance * scales.acceleration;
     if stiffness.rounds == 0 {
-        (stiffness.first_give, stiffness.may_coast) = (give, creeps && is_passing());
+        (stiffness.first_give, stiffness.pace) = (give, if creeps { pace() } else { 0.0 });
     }
     stiffness.rounds += u8::from(creeps);
     creeps
