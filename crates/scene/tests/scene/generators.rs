@@ -138,7 +138,7 @@ fn a_fill_that_finds_no_room_names_the_cause() {
         (cause(json!([]), 0.1, cube(200, 1.0)), "would take up 84% of the box"),
         (cause(json!([]), 0.02, cube(13_000, 1.0)), "would take up 44% of the box"),
         // It gives up at the end of a batch, before its tries have run out.
-        (cause(json!([]), 0.015, cube(27_000, 1.0)), "000 of 27000 bodies"),
+        (cause(json!([]), 0.0215, cube(9500, 1.0)), "000 of 9500 bodies"),
         (cause(json!([]), 0.1, cube(120, 1.0)), "a random fill reaches about 30%"),
         (cause(json!([]), 0.1, cube(25, 0.2)), "at 1.0 bodies across is too narrow"),
         (cause(jar.clone(), 1.5, inside("jar")), "into `jar`"),
@@ -146,6 +146,47 @@ fn a_fill_that_finds_no_room_names_the_cause() {
         (cause(json!([floor()]), 0.1, inside("floor")), "must name a hollow body"),
     ];
     causes.iter().for_each(|(found, expected)| assert!(found.contains(expected), "{found}"));
+}
+
+#[test]
+fn a_large_fill_that_is_hopeless_is_refused_after_a_trial() {
+    let cube = |edge: f64| json!({ "type": "box", "size": [edge, edge, edge] });
+    let cause = |bodies: Value, shape: Value, random: Value, height: f64| {
+        let fill = json!({ "count": 1_000_000, "min": [0, 0, 0], "max": [100, 100, height] });
+        let generator = json!({ "body": { "shape": shape }, "fill": fill, "random": random });
+        load(&json!({ "bodies": bodies, "generators": [generator] })).unwrap_err().to_string()
+    };
+    let (mixed, floor_at) =
+        (json!({ "scale": [0.8, 1.2] }), |z: f64| json!([with(floor(), json!({ "position": [0, 0, z] }))]));
+    // At random, aligned cubes jam at 43%, and these would take up 51%. The spheres would take up 54%, and 28% of the
+    // box but 56% of what the floor leaves. Squares in a plane jam at 56%, and these would cover 58%.
+    let causes = [
+        (cause(json!([]), cube(0.8), json!({}), 100.0), "a random fill of this shape gets no denser"),
+        (cause(json!([]), sphere(0.5), mixed.clone(), 100.0), "a random fill reaches about 30%"),
+        (cause(floor_at(50.0), sphere(0.4), mixed.clone(), 100.0), "`floor` is in the way"),
+        (cause(floor_at(100.0), sphere(0.01), mixed, 100.0), "`floor` is in the way in 100% of the box"),
+        (cause(json!([]), cube(0.076), json!({}), 0.076), "too narrow"),
+    ];
+    for (found, expected) in causes {
+        assert!(found.contains("a trial finds room for only about") && found.contains(expected), "{found}");
+    }
+}
+
+/// Aligned cubes jam at 43% in space, but at 56% in a single layer.
+#[test]
+fn a_trial_allows_for_a_single_layer_packing_closer() {
+    let fill = json!({ "count": 10_000, "min": [0, 0, 0], "max": [147, 147, 1] });
+    let generator = json!({ "body": { "shape": { "type": "box", "size": [1, 1, 1] } }, "fill": fill });
+    assert_eq!(world(&json!({ "generators": [generator] })).bodies().count(), 10_000);
+}
+
+#[test]
+fn too_many_streams_are_refused_before_any_body_is_made() {
+    let mut generators = vec![json!({ "body": { "shape": sphere(1.0) }, "rate": 1 }); 1002];
+    generators[0] = json!({ "body": { "shape": sphere(1.0) }, "fill": { "count": 1, "inside": "nothing" } });
+    let error = load(&json!({ "generators": generators })).unwrap_err();
+    assert_eq!(error.key(), Some("generators[1001].rate"));
+    assert!(error.message().contains("limit of 1000 streams"), "{error}");
 }
 
 #[test]

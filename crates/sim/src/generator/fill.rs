@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use carom_geom::{Aabb, Frame, Quat, Shape, Vec3};
 
+use super::rehearsal::Rehearsal;
 use super::room::Blocker;
 use super::{Generator, Random, Region, Room};
 use crate::bodies::Store;
@@ -16,17 +17,18 @@ const DENSEST_SPHERES: (usize, f64) = (1000, 0.4);
 /// The places that are tried to tell why a fill has found no room.
 const SURVEY: u32 = 1000;
 
-const ADVICE: &str = "a random fill reaches about 30%, so use more room, fewer bodies or a `grid`";
+const REACH: &str = "a random fill reaches about 30%";
+const ADVICE: &str = "use more room, fewer bodies or a `grid`";
 
 pub(crate) struct Fill<'g> {
-    generator: &'g Generator,
+    pub(super) generator: &'g Generator,
     /// Of the region, in the container's frame if there is one.
-    bounds: Aabb,
-    container: Option<(&'g str, Shape, Frame)>,
-    volume: f64,
+    pub(super) bounds: Aabb,
+    pub(super) container: Option<(&'g str, Shape, Frame)>,
+    pub(super) volume: f64,
     /// The axes along which the box spans a whole period, so that it has no walls.
-    endless: [bool; 3],
-    room: Room,
+    pub(super) endless: [bool; 3],
+    pub(super) room: Room,
 }
 
 impl<'g> Fill<'g> {
@@ -79,7 +81,7 @@ impl<'g> Fill<'g> {
     }
 
     /// A random pose, if the shape lies wholly within the region there.
-    fn draw(&self, shape: &Shape, random: &mut Random) -> Option<(Vec3, Quat)> {
+    pub(super) fn draw(&self, shape: &Shape, random: &mut Random) -> Option<(Vec3, Quat)> {
         let orientation = self.generator.draw_orientation(random);
         let turned = Frame::new(Vec3::zeros(), orientation);
         let extent = shape.bounds(
@@ -105,14 +107,26 @@ impl<'g> Fill<'g> {
         self.room.take(shape, Frame::new(position, orientation)).then_some((position, orientation))
     }
 
-    /// Refuses copies that are plainly too many. `cubes` is the sum of their scales' cubes.
-    pub(crate) fn check_volume(&self, count: usize, cubes: f64) -> Result<(), InputError> {
-        let (share, shape, [least, most]) = (self.share(cubes), &self.generator.body.shape, self.generator.scales());
+    /// Refuses copies of these scales, largest first, that are sure to find no room in so many tries.
+    pub(crate) fn check_room(&self, store: &Store, scales: &[f64], tries: u64) -> Result<(), InputError> {
+        self.check_volume(scales)?;
+        let Some(placed) = Rehearsal { fill: self, scales, tries }.shortfall()? else { return Ok(()) };
+        let (cause, wanted) =
+            (self.cause(store, &self.generator.scaled(scales[placed])?.shape, &scales[..placed]), scales.len());
+        let problem =
+            format_args!("is too high: a trial finds room for only about {placed} of {wanted} bodies, since {cause}");
+        Err(InputError::at("count", problem))
+    }
+
+    /// Refuses copies that are plainly too many.
+    fn check_volume(&self, scales: &[f64]) -> Result<(), InputError> {
+        let (share, shape, [least, most]) = (self.share(scales), &self.generator.body.shape, self.generator.scales());
+        let count = scales.len();
         let are_spheres = count > DENSEST_SPHERES.0 && least == most && matches!(shape, Shape::Sphere { .. });
         let densest = if are_spheres { DENSEST_SPHERES.1 } else { DENSEST };
         if count > 1 && self.room.copies_meet && shape.is_convex() && share > densest {
             let problem = format_args!(
-                "is too high: these bodies would take up {:.0}% of {}; {ADVICE}",
+                "is too high: these bodies would take up {:.0}% of {}; {REACH}, so {ADVICE}",
                 100.0 * share,
                 self.name()
             );
@@ -133,8 +147,17 @@ impl<'g> Fill<'g> {
         Err(InputError::at("fill", format_args!("cannot fit a body of {own} m{how} into {region}, of {room} m")))
     }
 
-    /// Why there is no room for `shape`, after `placed` of `wanted` copies with this sum of their scales' cubes.
-    pub(crate) fn failure(&self, store: &Store, shape: &Shape, [placed, wanted]: [usize; 2], cubes: f64) -> InputError {
+    /// The error when there is no room for `shape`, after `placed` of the copies with these scales.
+    pub(crate) fn failure(&self, store: &Store, shape: &Shape, scales: &[f64], placed: usize) -> InputError {
+        let (cause, wanted) = (self.cause(store, shape, &scales[..placed]), scales.len());
+        InputError::at(
+            "count",
+            format_args!("is too high: found room for only {placed} of {wanted} bodies, since {cause}"),
+        )
+    }
+
+    /// Why there is no room for `shape`, after copies of these scales.
+    fn cause(&self, store: &Store, shape: &Shape, placed: &[f64]) -> String {
         let (mut random, mut blocked, mut tried) = (Random::new(0, 0), BTreeMap::<u32, u32>::new(), 0);
         for (position, orientation) in (0..SURVEY).filter_map(|_| self.draw(shape, &mut random)) {
             tried += 1;
@@ -149,8 +172,8 @@ impl<'g> Fill<'g> {
         let widths =
             (0..3).filter(|&axis| !self.endless[axis]).map(|axis| self.bounds.max[axis] - self.bounds.min[axis]);
         let across = widths.fold(f64::INFINITY, f64::min) / (extent.max - extent.min).min();
-        let reached = format!("they take up {:.0}% of {region}", 100.0 * self.share(cubes));
-        let cause = match worst.map(|(body, count)| (&store.names[body as usize], count)) {
+        let reached = format!("they take up {:.0}% of {region}", 100.0 * self.share(placed));
+        match worst.map(|(body, count)| (&store.names[body as usize], count)) {
             _ if tried < SURVEY / 20 => format!("a body fits into {region} in hardly any place or orientation"),
             Some((name, count)) if 4 * all > tried && 2 * count > all => {
                 format!("`{name}` is in the way in {:.0}% of {region}", percent(count))
@@ -159,16 +182,13 @@ impl<'g> Fill<'g> {
                 format!("earlier bodies such as `{name}` are in the way in {:.0}% of {region}", percent(all))
             }
             _ if across < 4.0 => format!("{reached}, which at {across:.1} bodies across is too narrow for more"),
-            _ => format!("{reached}; {ADVICE}"),
-        };
-        InputError::at(
-            "count",
-            format_args!("is too high: found room for only {placed} of {wanted} bodies, since {cause}"),
-        )
+            _ if matches!(shape, Shape::Sphere { .. }) => format!("{reached}; {REACH}, so {ADVICE}"),
+            _ => format!("{reached}, and a random fill of this shape gets no denser; {ADVICE}"),
+        }
     }
 
-    fn share(&self, cubes: f64) -> f64 {
-        cubes * volume_of(&self.generator.body.shape) / self.volume
+    fn share(&self, scales: &[f64]) -> f64 {
+        cubes(scales) * volume_of(&self.generator.body.shape) / self.volume
     }
 
     fn name(&self) -> String {
@@ -176,7 +196,12 @@ impl<'g> Fill<'g> {
     }
 }
 
-fn volume_of(shape: &Shape) -> f64 {
+/// The volume of copies with these scales, in units of the body's own.
+pub(super) fn cubes(scales: &[f64]) -> f64 {
+    scales.iter().map(|scale| scale * scale * scale).sum()
+}
+
+pub(super) fn volume_of(shape: &Shape) -> f64 {
     shape.mass_properties(|_| 1.0).map_or(0.0, |unit| unit.mass)
 }
 

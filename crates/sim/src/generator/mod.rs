@@ -2,6 +2,7 @@
 
 mod fill;
 mod random;
+mod rehearsal;
 mod room;
 mod sizes;
 mod stream;

@@ -66,16 +66,21 @@ pub(crate) struct Room {
 }
 
 impl Room {
-    /// With the bodies that may be in the way of a copy within `bounds`.
-    pub(crate) fn new(store: &Store, generator: &Generator, bounds: &Aabb) -> Self {
+    /// For copies within `bounds`, with nothing in their way yet.
+    pub(super) fn empty(space: Space, generator: &Generator, bounds: &Aabb) -> Self {
         let unit = radius_of(&generator.body.shape) * generator.scales()[0];
         let (own, (obstacles, levels, planes)) = (&generator.body.traits, Default::default());
-        let (space, mut bounds, largest) =
-            (store.space, *bounds, radius_of(&generator.body.shape) * generator.scales()[1]);
+        let (mut bounds, largest) = (*bounds, radius_of(&generator.body.shape) * generator.scales()[1]);
         for (axis, [low, high]) in (0..3).filter_map(|axis| Some((axis, space.0[axis]?))) {
             (bounds.min[axis], bounds.max[axis]) = (low - largest, high + largest);
         }
-        let mut room = Self { unit, space, bounds, obstacles, levels, planes, copies_meet: !own.avoids(own) };
+        Self { unit, space, bounds, obstacles, levels, planes, copies_meet: !own.avoids(own) }
+    }
+
+    /// With the bodies that may be in the way of a copy within `bounds`.
+    pub(crate) fn new(store: &Store, generator: &Generator, bounds: &Aabb) -> Self {
+        let mut room = Self::empty(store.space, generator, bounds);
+        let (own, space, bounds) = (&generator.body.traits, room.space, room.bounds);
         for (body, (properties, state)) in (0..).zip(store.properties.iter().zip(&store.states)) {
             let (centre, radius) = (state.centre, properties.radius);
             let is_solid = || properties.traits.as_ref().is_none_or(|it| !it.is_sensor && !it.avoids(own));

@@ -31,13 +31,12 @@ impl World {
         }
         let (mut fill, random) = (self.fill_of(generator)?, &mut Random::new(generator.seed[0], generator.seed[1]));
         let mut scales: Vec<f64> = (0..count).map(|_| generator.draw_scale(random)).collect();
-        let cubes = |scales: &[f64]| scales.iter().map(|scale| scale * scale * scale).sum::<f64>();
+        let (mut tries, mut ids) = (0..SPARE_TRIES + TRIES_PER_BODY * count, Vec::new());
         if let Some(fill) = fill.as_ref().filter(|_| count > 0) {
             scales.sort_unstable_by(|a, b| b.total_cmp(a));
             fill.check_fit(&generator.scaled(scales[0])?.shape, SPARE_TRIES)?;
-            fill.check_volume(scales.len(), cubes(&scales))?;
+            fill.check_room(&self.store, &scales, tries.end)?;
         }
-        let (mut tries, mut ids) = (0..SPARE_TRIES + TRIES_PER_BODY * count, Vec::new());
         let mut batch_start = 0;
         for (copy, &scale) in scales.iter().enumerate() {
             // Copies of one size need ever more tries, so the pace of the last batch can show that they will run out.
@@ -50,9 +49,9 @@ impl World {
             }
             let mut body = generator.scaled(scale)?;
             let pose = match &mut fill {
-                Some(fill) => tries.find_map(|_| fill.try_once(&body.shape, random)).ok_or_else(|| {
-                    fill.failure(&self.store, &body.shape, [copy, scales.len()], cubes(&scales[..copy]))
-                })?,
+                Some(fill) => tries
+                    .find_map(|_| fill.try_once(&body.shape, random))
+                    .ok_or_else(|| fill.failure(&self.store, &body.shape, &scales, copy))?,
                 None => generator.draw_pose(copy as u64, random),
             };
             body.name = body.name.map(|name| if is_single { name } else { format!("{name}{copy}") });
