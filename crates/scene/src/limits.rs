@@ -7,6 +7,8 @@ pub(crate) const BODIES: usize = 5_000_000;
 pub(crate) const LIST: usize = 5_000_000;
 /// Joints in a scene.
 pub(crate) const JOINTS: usize = 1_000_000;
+/// Generators with a `rate`.
+pub(crate) const STREAMS: usize = 1000;
 
 /// Solids in one compound.
 pub(crate) const PARTS: usize = 10_000;

@@ -99,7 +99,9 @@ impl Files {
 
     pub(crate) fn points(&self, path: &Path) -> Result<Vec<Vec3>, AssetError> {
         self.parse(path, |bytes| match extension(path).as_str() {
-            "csv" | "tsv" | "txt" | "xyz" => points::of_table(&csv::parse(&plain::decode(bytes)?, points::named_axes)?),
+            "csv" | "tsv" | "txt" | "xyz" => {
+                points::of_table(&csv::parse(&plain::decode(bytes)?, points::named_axes, MAX_VERTICES)?)
+            }
             _ => Ok(self.surface(path, bytes)?.into_points()),
         })
     }
@@ -149,7 +151,7 @@ impl Files {
 
 /// A table holds either the heights themselves or a list of points.
 fn grid_of(text: &str, path: &Path) -> Result<Grid, Fault> {
-    let table = csv::parse(text, points::named_axes)?;
+    let table = csv::parse(text, points::named_axes, MAX_SAMPLES)?;
     if extension(path) == "xyz" || points::is_list(&table) {
         return lattice::grid(&points::of_table(&table)?);
     }

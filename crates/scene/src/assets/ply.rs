@@ -6,7 +6,7 @@ use ply_rs_bw::parser::{ParseError, Parser, Reader};
 use ply_rs_bw::ply::{ElementDef, Encoding, Property, PropertyAccess, PropertyAccessResult, PropertyType, ScalarType};
 
 use super::surface::Surface;
-use super::{Fault, MAX_VERTICES};
+use super::{Fault, MAX_TRIANGLES, MAX_VERTICES};
 
 pub(super) const SIGNATURE: &[u8] = b"ply";
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -54,12 +54,15 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Surface, Fault> {
     let reader = &mut Reader::new(bytes);
     let header = Parser::<Face>::new().read_header(reader).map_err(|error| invalid(&error, true))?;
     let is_text = header.encoding == Encoding::Ascii;
-    let (mut surface, mut faces) = (Surface::default(), Vec::new());
-    for element in header.elements.values().filter(|element| !element.properties.is_empty()) {
-        if element.count > MAX_VERTICES {
-            let (count, name) = (element.count, &element.name);
-            return Err(Fault::whole(format!("it has {count} of `{name}`, and the limit is {MAX_VERTICES}")));
+    let elements = || header.elements.values().filter(|element| !element.properties.is_empty());
+    for ElementDef { name, count, .. } in elements() {
+        let limit = if name == "face" { MAX_TRIANGLES } else { MAX_VERTICES };
+        if *count > limit {
+            return Err(Fault::whole(format!("it has {count} of `{name}`, and the limit is {limit}")));
         }
+    }
+    let (mut surface, mut faces) = (Surface::default(), Vec::new());
+    for element in elements() {
         if element.name == "vertex" {
             let vertices = Parser::new().read_payload_for_element(reader, &vertex_layout(element, is_text)?, &header);
             for (index, Vertex(vertex)) in vertices.map_err(|error| invalid(&error, is_text))?.into_iter().enumerate() {

@@ -8,8 +8,12 @@ use crate::error::{Fault, Under, forbid};
 use crate::format::{FillDef, GeneratorDef, NonNegative, PerAxis, Positive, RandomDef, ScaleDef};
 use crate::limits;
 
-/// Refuses too many bodies before any is made.
+/// Refuses too many bodies or streams before any is made.
 pub(super) fn check_total(listed: usize, generators: &[GeneratorDef]) -> Result<(), Fault> {
+    if let Some((index, _)) = generators.iter().enumerate().filter(|it| it.1.rate.is_some()).nth(limits::STREAMS) {
+        let message = format!("makes more than the limit of {} streams", limits::STREAMS);
+        return Err(Fault::at("rate", message).under(index));
+    }
     let mut total = listed as u128;
     for (index, def) in generators.iter().enumerate() {
         total += count_at_start(def);

@@ -35,12 +35,16 @@ impl Table {
 }
 
 /// `choose` may pick three columns by their headings. The others may then hold anything.
-pub(super) fn parse(text: &str, choose: fn(&[String]) -> Option<[usize; 3]>) -> Result<Table, Fault> {
+pub(super) fn parse(text: &str, choose: fn(&[String]) -> Option<[usize; 3]>, most_rows: usize) -> Result<Table, Fault> {
     let splitter = &mut Splitter::default();
     let lines = plain::lines(text).filter(|(_, line)| !dialect::is_blank(line));
     let (first_line, _) = (lines.clone().find(|(_, line)| dialect::has_numbers(splitter, line)))
         .ok_or_else(|| Fault::whole("it has no rows of numbers"))?;
     let rows = lines.clone().skip_while(|(line, _)| *line < first_line);
+    // Each row takes two bytes or more, so most tables need not be counted.
+    if let Some((line, _)) = (text.len() / 2 >= most_rows).then(|| rows.clone().nth(most_rows)).flatten() {
+        return Err(Fault::OnLine(line, format!("more than the limit of {most_rows} rows")));
+    }
     let dialect = Dialect::of(splitter, rows.clone())?;
     // A table need not start in a sheet's first column.
     let (mut indent, mut unseen) = (usize::MAX, rows.clone());

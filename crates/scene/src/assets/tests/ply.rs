@@ -46,6 +46,7 @@ fn faulty_files_are_refused() {
         ("1 1 0", "1 1e999 0", "vertex 2: a coordinate is not a finite number"),
         ("float y", "float why", "no number `y`"),
         ("vertex 4", "vertex 4000000000", "the limit is"),
+        ("face 1", "face 5000001", "5000001 of `face`, and the limit is 5000000"),
         ("ply", "plywood", "line 1: this is not valid PLY"),
     ] {
         assert_refused(read_from("a.ply", text().replace(old, new), read_mesh), "a.ply", fault);

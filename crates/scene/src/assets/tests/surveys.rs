@@ -1,5 +1,5 @@
 use super::{assert_refused, read_from};
-use crate::assets::{AssetError, Grid, read_heights};
+use crate::assets::{AssetError, Grid, read_heights, read_points};
 
 const HEADER: &str = "ncols 3\nnrows 2\nxllcorner 500000\nyllcorner 4100000\ncellsize 10\nNODATA_value -1\n";
 /// The same terrain as points, from the north-west corner.
@@ -92,4 +92,10 @@ fn grids_that_resemble_points_stay_grids() {
         let grid = read("grid.csv", &text).unwrap();
         assert_eq!((grid.heights.len(), grid.cell), (samples, None));
     }
+}
+
+#[test]
+fn a_list_of_too_many_points_is_refused_before_it_is_read() {
+    let refusal = read_from("scan.xyz", "0\n".repeat(15_000_001), read_points);
+    assert_refused(refusal, "scan.xyz", "line 15000001: more than the limit of 15000000 rows");
 }
