@@ -160,7 +160,7 @@ impl<'a> Report<'a> {
     }
 }
 
-fn name_of(world: &World, id: BodyId) -> &str {
+pub(crate) fn name_of(world: &World, id: BodyId) -> &str {
     world.body(id).map_or("", |body| body.name())
 }
 

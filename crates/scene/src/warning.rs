@@ -3,7 +3,9 @@
 use std::fmt;
 
 use carom_geom::{Frame, Ray, Shape, Vec3};
-use carom_sim::{BodyId, Motion, World};
+use carom_sim::{Motion, World};
+
+use crate::report::name_of;
 
 /// Something odd about how a scene starts.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,14 +60,13 @@ impl fmt::Display for Short {
     }
 }
 
-pub(crate) fn name_of(world: &World, id: BodyId) -> String {
-    world.body(id).map(|body| body.name().to_owned()).unwrap_or_default()
-}
-
 pub(crate) fn warnings(world: &World) -> Vec<Warning> {
     let overlaps = world.overlaps().into_iter();
     let mut all: Vec<_> = overlaps
-        .map(|touch| Warning::Overlap { bodies: [touch.a, touch.b].map(|id| name_of(world, id)), depth: touch.depth })
+        .map(|touch| Warning::Overlap {
+            bodies: [touch.a, touch.b].map(|id| name_of(world, id).to_owned()),
+            depth: touch.depth,
+        })
         .collect();
     for terrain in world.bodies().filter(|body| matches!(body.shape(), Shape::Heightfield(_))) {
         let frame = Frame::from(terrain.pose());

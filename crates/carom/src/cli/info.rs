@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use carom::geom::Frame;
-use carom::{BodyId, BodyRef, JointKind, JointRef, Mat3, Material, Motion, Scene, Shape, Vec3, World};
+use carom::{BodyId, BodyRef, JointKind, JointRef, Mat3, Material, Motion, Scene, Vec3, World};
 use serde::{Serialize, Serializer};
 
 use super::support::{Outcome, SceneArgs, counted, name_of, note, number, print, print_json, printable, table, vector};
@@ -135,7 +135,7 @@ fn body_info<'a>(body: BodyRef<'a>, materials: &'a [Users]) -> BodyInfo<'a> {
         material: materials.iter().find(|users| users.material == body.material()).map(|users| users.label.as_str()),
         weight,
         bounds: body.shape().bounds(&Frame::IDENTITY).map(|bounds| Bounds { min: bounds.min, max: bounds.max }),
-        triangles: triangles(body.shape()),
+        triangles: body.shape().triangle_count(),
     }
 }
 
@@ -154,18 +154,6 @@ fn joint_info<'a>(world: &'a World, joint: JointRef<'a>) -> JointInfo<'a> {
 
 fn periodic(world: &World) -> BTreeMap<&'static str, [f64; 2]> {
     ["x", "y", "z"].into_iter().zip(world.periodic()).filter_map(|(axis, ends)| Some((axis, ends?))).collect()
-}
-
-fn triangles(shape: &Shape) -> usize {
-    match shape {
-        Shape::Hull(hull) => hull.triangles().len(),
-        Shape::Mesh(mesh) => mesh.triangles().len(),
-        Shape::SolidMesh(solid) => solid.mesh().triangles().len(),
-        Shape::Heightfield(field) => field.triangle_count(),
-        Shape::Compound(compound) => compound.parts().iter().map(|(_, part)| triangles(part)).sum(),
-        Shape::Triangle(_) => 1,
-        _ => 0,
-    }
 }
 
 /// The bodies that have one material.

@@ -32,7 +32,7 @@ impl Placed<'_> {
     }
 
     /// Whether a point of `other`, or of one of its parts, is in the material of a solid mesh of this shape.
-    pub fn buries(&self, other: &Placed) -> bool {
+    pub(super) fn buries(&self, other: &Placed) -> bool {
         let holds = |point: Vec3| {
             self.any_part(|frame, part| matches!(part, Shape::SolidMesh(it) if it.contains(frame.local_point(point))))
         };

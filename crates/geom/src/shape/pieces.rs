@@ -23,6 +23,19 @@ pub trait Pieces {
 }
 
 impl Shape {
+    /// Of a hull, mesh, heightfield or triangle, or of such parts of a compound. Other shapes have none.
+    pub fn triangle_count(&self) -> usize {
+        match self {
+            Self::Hull(hull) => hull.triangles().len(),
+            Self::Mesh(mesh) => mesh.triangles().len(),
+            Self::SolidMesh(solid) => solid.mesh().triangles().len(),
+            Self::Heightfield(field) => field.triangle_count(),
+            Self::Compound(compound) => compound.parts().iter().map(|(_, part)| part.triangle_count()).sum(),
+            Self::Triangle(_) => 1,
+            _ => 0,
+        }
+    }
+
     /// The solid mesh that a piece is a triangle of, and its id there.
     #[inline]
     pub(crate) fn facet(&self, id: u32) -> Option<(&SolidMesh, u32)> {

@@ -13,8 +13,8 @@ pub use self::breach::{Breach, BreachKind};
 use self::scale::{Scale, body_energy};
 use self::tolerances::Shares;
 pub use self::tolerances::Tolerances;
+use crate::report::name_of;
 use crate::scene::step_count;
-use crate::warning::name_of;
 
 /// The most bodies that a breach names.
 const SUSPECTS: usize = 3;
@@ -119,7 +119,7 @@ impl Audit {
         changes.sort_by(|a, b| b.0.total_cmp(&a.0));
         let notable = changes.first().map_or(0.0, |most| most.0 / 100.0);
         let named = changes.iter().take(SUSPECTS).filter(|(change, _)| *change >= notable || change.is_nan());
-        named.map(|(_, id)| name_of(world, *id)).collect()
+        named.map(|(_, id)| name_of(world, *id).to_owned()).collect()
     }
 }
 
@@ -146,7 +146,7 @@ fn overlap(world: &World, share: f64) -> Option<Breach> {
         let solids = pair.iter().filter_map(|id| world.body(*id)).filter(|body| body.motion() == Motion::Dynamic);
         let allowed = share * solids.map(|body| body.shape().thickness()).fold(f64::INFINITY, f64::min);
         (touch.depth > allowed).then(|| {
-            let bodies = pair.map(|id| name_of(world, id)).into();
+            let bodies = pair.map(|id| name_of(world, id).to_owned()).into();
             Breach { kind: BreachKind::Overlap, time: world.time(), bodies, amount: touch.depth, allowed }
         })
     })

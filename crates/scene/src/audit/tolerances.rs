@@ -4,7 +4,7 @@ use carom_sim::{LocalError, World};
 use serde::{Deserialize, Serialize};
 
 use super::{Breach, BreachKind, SUSPECTS};
-use crate::warning::name_of;
+use crate::report::name_of;
 
 /// What rounding alone may leave, while every flight and impact has been exact.
 const EXACT: Shares = Shares { energy: 1e-9, momentum: 1e-9, overlap: 1e-4 };
@@ -76,7 +76,7 @@ impl Tolerances {
         Some(Breach {
             kind: BreachKind::Energy,
             time: world.time(),
-            bodies: company.map(|it| name_of(world, it.body)).collect(),
+            bodies: company.map(|it| name_of(world, it.body).to_owned()).collect(),
             amount: worst.numerical.abs(),
             allowed: allowed(&worst),
         })

@@ -6,23 +6,13 @@ use carom_geom::{Aabb, Heightfield, Shape, Vec3};
 
 use super::{Mesh, single};
 
-pub(super) fn triangle_count(shape: &Shape) -> usize {
-    match shape {
-        Shape::Hull(hull) => hull.triangles().len(),
-        Shape::Mesh(mesh) => mesh.triangles().len(),
-        Shape::SolidMesh(solid) => solid.mesh().triangles().len(),
-        Shape::Heightfield(field) => field.triangle_count(),
-        _ => 0,
-    }
-}
-
 /// A mesh of at most `most` triangles.
 pub(super) fn mesh(shape: &Shape, most: usize) -> Mesh {
     match shape {
         Shape::Hull(hull) => simplified(hull.vertices(), hull.triangles(), most),
         Shape::Mesh(mesh) => simplified(mesh.vertices(), mesh.triangles(), most),
         Shape::SolidMesh(solid) => simplified(solid.mesh().vertices(), solid.mesh().triangles(), most),
-        Shape::Heightfield(field) if triangle_count(shape) > most => coarse_terrain(field, most),
+        Shape::Heightfield(field) if field.triangle_count() > most => coarse_terrain(field, most),
         Shape::Heightfield(field) => welded(field.triangles()),
         Shape::Triangle(corners) => welded([**corners].into_iter()),
         _ => Mesh::default(),

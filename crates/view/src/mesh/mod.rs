@@ -80,7 +80,7 @@ impl Meshes {
                 instances.push(Instance { part: index, mesh, pose: part.pose * Pose::from(Vec3::z() * lift), scale });
             }
         }
-        let counts = sources.iter().map(|(_, part)| faceted::triangle_count(&part.shape));
+        let counts = sources.iter().map(|(_, part)| part.shape.triangle_count());
         let wanted: usize = counts.filter(|&count| count > SMALL_MESH).sum();
         let kept_share = stage.recording.budget.triangles() as f64 / wanted as f64;
         let meshes = sources.iter().map(|&(source, part)| match source {
@@ -91,7 +91,7 @@ impl Meshes {
             Source::Cube => primitives::cube(),
             Source::Square => primitives::square(),
             Source::Shared(_) => {
-                let most = (kept_share * faceted::triangle_count(&part.shape) as f64) as usize;
+                let most = (kept_share * part.shape.triangle_count() as f64) as usize;
                 Mesh { is_one_sided: part.pattern == Pattern::Grid, ..faceted::mesh(&part.shape, most.max(SMALL_MESH)) }
             }
         });

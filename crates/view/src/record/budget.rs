@@ -98,18 +98,18 @@ fn body_bytes(body: &BodyRef, seen: &mut HashSet<usize>) -> usize {
 
 /// A mesh that has been seen before is shared, and costs nothing more.
 fn shape_bytes(shape: &Shape, seen: &mut HashSet<usize>) -> usize {
-    let mut mesh_bytes = |address: usize, triangles: usize| match seen.insert(address) {
-        true => PART_BYTES + MESH_BYTES + TRIANGLE_BYTES as usize * (2 + triangles.min(SMALL_MESH)),
+    let mut mesh_bytes = |address: usize| match seen.insert(address) {
+        true => PART_BYTES + MESH_BYTES + TRIANGLE_BYTES as usize * (2 + shape.triangle_count().min(SMALL_MESH)),
         false => PART_BYTES,
     };
     match shape {
         Shape::Compound(compound) => compound.parts().iter().map(|(_, part)| shape_bytes(part, seen)).sum(),
-        Shape::Hull(hull) => mesh_bytes(Arc::as_ptr(hull).addr(), hull.triangles().len()),
-        Shape::Mesh(mesh) => mesh_bytes(Arc::as_ptr(mesh).addr(), mesh.triangles().len()),
-        Shape::SolidMesh(solid) => mesh_bytes(Arc::as_ptr(solid).addr(), solid.mesh().triangles().len()),
+        Shape::Hull(hull) => mesh_bytes(Arc::as_ptr(hull).addr()),
+        Shape::Mesh(mesh) => mesh_bytes(Arc::as_ptr(mesh).addr()),
+        Shape::SolidMesh(solid) => mesh_bytes(Arc::as_ptr(solid).addr()),
         Shape::Hollow(_) => 6 * PART_BYTES + MESH_BYTES,
-        Shape::Heightfield(field) => mesh_bytes(Arc::as_ptr(field).addr(), field.triangle_count()),
-        Shape::Triangle(corners) => mesh_bytes(Arc::as_ptr(corners).addr(), 1),
+        Shape::Heightfield(field) => mesh_bytes(Arc::as_ptr(field).addr()),
+        Shape::Triangle(corners) => mesh_bytes(Arc::as_ptr(corners).addr()),
         Shape::Capsule { .. } | Shape::Segment(_) => 3 * PART_BYTES,
         _ => PART_BYTES,
     }
