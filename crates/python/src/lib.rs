@@ -5,6 +5,7 @@
 #![cfg(feature = "extension")]
 
 mod advance;
+mod assign;
 mod body;
 mod convert;
 mod error;

@@ -2,7 +2,7 @@
 
 use carom::view::{self, Film, Recorder, RenderOptions, Style, ViewError};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyDict};
 
 use crate::advance::{Run, with_partial};
 use crate::convert::{Object, call, vector};
@@ -48,6 +48,21 @@ pub(crate) fn record<'py>(
     recorder.world_mut().clone_from(world.try_borrow()?.engine());
     let recording = threads::alone(py, || recorder.finish());
     with_partial(ended, call(py, "Replay", (Recording(recording),))?)
+}
+
+/// A `carom.Picture` of the world as it is now.
+pub(crate) fn picture<'py>(
+    world: &Bound<'py, World>,
+    viewpoint: Viewpoint,
+    size: Option<&Object<'py>>,
+    quality: i64,
+) -> Result<Object<'py>> {
+    // The greatest limit, so that no body is left out.
+    let replay = record(world, &Run::new(world, Some(0.0), false, None)?, viewpoint, 1e4)?;
+    let keywords = PyDict::new(world.py());
+    keywords.set_item("quality", quality)?;
+    size.map(|size| keywords.set_item("size", size)).transpose()?;
+    Ok(replay.call_method("picture", (), Some(&keywords))?)
 }
 
 impl Recording {

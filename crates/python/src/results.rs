@@ -1,10 +1,15 @@
 //! What a world reports, as the classes of `carom._results`.
 
-use carom::{BodyId, Energy, Event, Gauge, Measures, World};
+use carom::{BodyId, BodyRef, Energy, Event, Gauge, Measures, World};
 use pyo3::prelude::*;
 
 use crate::convert::{Object, array3, call, numbers};
 use crate::error::Result;
+
+/// A body that is known to be there.
+pub(crate) fn body_of(world: &World, id: BodyId) -> BodyRef<'_> {
+    world.body(id).expect("the body has just been looked up")
+}
 
 pub(crate) fn name_of(world: &World, id: BodyId) -> &str {
     world.name_of(id).unwrap_or_default()

@@ -1,20 +1,21 @@
-//! The class `World`. Its longer jobs are in the modules beside this one.
+//! The class `World`: its signatures and docstrings. The modules beside this one do the work.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use carom::view::Recorder;
-use carom::{BodyId, BodyRef, InputError, Report, Scene, Vec3};
+use carom::{Report, Scene};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyIterator, PyList};
 
 use crate::advance::{Run, with_partial};
 use crate::body::{Body, identify, identify_all};
-use crate::convert::{Object, array, array3, call, from_wxyz, numbers, rows, through_json, vector, wxyz};
+use crate::convert::{Object, array, array3, call, rows, through_json, vector, wxyz};
 use crate::error::{Error, Result};
 use crate::joint::Joint;
 use crate::query::{self, Targets};
-use crate::{replay, results, threads, trajectory};
+use crate::results::{self, body_of};
+use crate::{assign, replay, threads, trajectory};
 
 /// Rigid bodies, and the ledger of their energy. `carom.load` makes one.
 ///
@@ -44,35 +45,6 @@ impl World {
         threads::alone(py, || self.scene.save(&mut state))?;
         Ok(state)
     }
-
-    /// Has `act` apply each row of `table` that is not `idle` to its moving body. The others may have a script.
-    fn each_row<const N: usize>(
-        &mut self,
-        key: &str,
-        table: &Object,
-        idle: impl Fn(&BodyRef) -> [f64; N],
-        act: impl Fn(&mut carom::World, BodyId, [f64; N]) -> Result,
-    ) -> Result {
-        let engine = self.scene.world_mut();
-        let ids = engine.moving_bodies().to_vec();
-        threads::stay();
-        let table = numbers(key, table, &[ids.len(), N])?;
-        for (id, row) in ids.into_iter().zip(table.as_chunks().0) {
-            if engine.body(id).is_some_and(|body| idle(&body) != *row) {
-                act(engine, id, *row)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// One value of a body that is known to be there.
-fn of<T>(engine: &carom::World, id: BodyId, read: impl FnOnce(BodyRef) -> T) -> T {
-    read(engine.body(id).expect("the body has just been looked up"))
-}
-
-fn done(result: std::result::Result<(), InputError>) -> Result {
-    Ok(result?)
 }
 
 #[pymethods]
@@ -154,12 +126,7 @@ impl World {
         look_at: Option<&Object<'py>>,
         fov: Option<f64>,
     ) -> Result<Object<'py>> {
-        // The greatest limit, so that no body is left out.
-        let replay = replay::record(this, &Run::new(this, Some(0.0), false, None)?, (camera, look_at, fov), 1e4)?;
-        let keywords = PyDict::new(this.py());
-        keywords.set_item("quality", quality)?;
-        size.map(|size| keywords.set_item("size", size)).transpose()?;
-        Ok(replay.call_method("picture", (), Some(&keywords))?)
+        replay::picture(this, (camera, look_at, fov), size, quality)
     }
 
     /// Seconds since the start.
@@ -204,7 +171,7 @@ impl World {
 
     #[setter]
     fn set_accuracy(&mut self, accuracy: f64) -> Result {
-        done(self.scene.world_mut().set_accuracy(accuracy))
+        Ok(self.scene.world_mut().set_accuracy(accuracy)?)
     }
 
     /// In m/s².
@@ -215,7 +182,7 @@ impl World {
 
     #[setter]
     fn set_gravity(&mut self, gravity: &Object) -> Result {
-        done(self.scene.world_mut().set_gravity(vector("gravity", gravity)?))
+        Ok(self.scene.world_mut().set_gravity(vector("gravity", gravity)?)?)
     }
 
     /// Of the dynamic and kinematic bodies, in the order that they were added.
@@ -227,7 +194,7 @@ impl World {
     /// (n,) in kilograms. A kinematic body has 0.
     #[getter]
     fn masses<'py>(&self, py: Python<'py>) -> Object<'py> {
-        let masses = self.engine().moving_bodies().iter().map(|&id| of(self.engine(), id, |body| body.mass()));
+        let masses = self.engine().moving_bodies().iter().map(|&id| body_of(self.engine(), id).mass());
         array(py, &masses.collect::<Vec<_>>())
     }
 
@@ -239,12 +206,7 @@ impl World {
 
     #[setter]
     fn set_positions(&mut self, table: &Object) -> Result {
-        self.each_row(
-            "positions",
-            table,
-            |body| body.position().into(),
-            |engine, id, row: [f64; 3]| done(engine.set_pose(id, row, of(engine, id, |body| body.orientation()))),
-        )
+        assign::positions(self.scene.world_mut(), table)
     }
 
     /// (n, 4), as quaternions w, x, y, z.
@@ -255,12 +217,7 @@ impl World {
 
     #[setter]
     fn set_orientations(&mut self, table: &Object) -> Result {
-        self.each_row(
-            "orientations",
-            table,
-            |body| wxyz(body.orientation()),
-            |engine, id, row| done(engine.set_pose(id, of(engine, id, |body| body.position()), from_wxyz(row)?)),
-        )
+        assign::orientations(self.scene.world_mut(), table)
     }
 
     /// (n, 3), of each centre of mass.
@@ -271,14 +228,7 @@ impl World {
 
     #[setter]
     fn set_velocities(&mut self, table: &Object) -> Result {
-        self.each_row(
-            "velocities",
-            table,
-            |body| body.velocity().into(),
-            |engine, id, row: [f64; 3]| {
-                done(engine.set_velocity(id, row, of(engine, id, |body| body.angular_velocity())))
-            },
-        )
+        assign::velocities(self.scene.world_mut(), table)
     }
 
     /// (n, 3), in the world frame.
@@ -289,27 +239,17 @@ impl World {
 
     #[setter]
     fn set_angular_velocities(&mut self, table: &Object) -> Result {
-        self.each_row(
-            "angular_velocities",
-            table,
-            |body| body.angular_velocity().into(),
-            |engine, id, row: [f64; 3]| done(engine.set_velocity(id, of(engine, id, |body| body.velocity()), row)),
-        )
+        assign::angular_velocities(self.scene.world_mut(), table)
     }
 
     /// Pushes on each centre of mass throughout the next step. `forces` is (n, 3), with zeros for a kinematic body.
     fn apply_forces(&mut self, forces: &Object) -> Result {
-        self.each_row("forces", forces, |_| [0.0; 3], |engine, id, row| done(engine.apply_force(id, Vec3::from(row))))
+        assign::forces(self.scene.world_mut(), forces)
     }
 
     /// The same for torques.
     fn apply_torques(&mut self, torques: &Object) -> Result {
-        self.each_row(
-            "torques",
-            torques,
-            |_| [0.0; 3],
-            |engine, id, row| done(engine.apply_torque(id, Vec3::from(row))),
-        )
+        assign::torques(self.scene.world_mut(), torques)
     }
 
     /// Whether every body is still and will stay so.
@@ -378,7 +318,7 @@ impl World {
     /// (n, 3) integers: how often each body has crossed the periodic box, upwards less downwards.
     #[getter]
     fn images<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
-        rows::<i32, 3>(py, self.engine().moving_bodies().iter().map(|&id| of(self.engine(), id, |body| body.image())))
+        rows::<i32, 3>(py, self.engine().moving_bodies().iter().map(|&id| body_of(self.engine(), id).image()))
     }
 
     /// With three periodic axes, the 3×3 stress in pascals, as the mean since time 0. Pressure is positive.
@@ -407,13 +347,13 @@ impl World {
         let json: String = call(this.py(), "entry_json", (body, keys))?.extract()?;
         let scene = &mut this.try_borrow_mut()?.scene;
         let id = threads::alone(this.py(), || scene.add_body(&json))?;
-        Ok(of(scene.world_ref(), id, |body| Body::new(this, body)))
+        Ok(Body::new(this, body_of(scene.world_ref(), id)))
     }
 
     /// Takes a body out with its joints, and wakes what it touched.
     fn remove(this: &Bound<Self>, body: &Object) -> Result {
         let id = identify(this, body)?;
-        done(this.try_borrow_mut()?.scene.world_mut().remove(id))
+        Ok(this.try_borrow_mut()?.scene.world_mut().remove(id)?)
     }
 
     /// Adds a joint, given as in a scene's `joints`, between bodies as they stand now. Gives its `Joint`.
@@ -551,7 +491,7 @@ impl World {
 
     fn __getitem__(this: &Bound<Self>, name: &Object) -> Result<Body> {
         let id = identify(this, name)?;
-        Ok(of(this.try_borrow()?.engine(), id, |body| Body::new(this, body)))
+        Ok(Body::new(this, body_of(this.try_borrow()?.engine(), id)))
     }
 
     fn __contains__(this: &Bound<Self>, body: &Object) -> Result<bool> {
