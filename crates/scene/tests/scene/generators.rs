@@ -174,10 +174,15 @@ fn a_large_fill_that_is_hopeless_is_refused_after_a_trial() {
 
 /// Aligned cubes jam at 43% in space, but at 56% in a single layer.
 #[test]
-fn a_trial_allows_for_a_single_layer_packing_closer() {
-    let fill = json!({ "count": 10_000, "min": [0, 0, 0], "max": [147, 147, 1] });
-    let generator = json!({ "body": { "shape": { "type": "box", "size": [1, 1, 1] } }, "fill": fill });
-    assert_eq!(world(&json!({ "generators": [generator] })).bodies().count(), 10_000);
+fn a_trial_allows_for_layers_packing_closer() {
+    let placed = |shelves: Vec<Value>, edge: f64, max: [f64; 3]| {
+        let body = json!({ "shape": { "type": "box", "size": [edge, edge, edge] } });
+        let generator = json!({ "body": body, "fill": { "count": 10_000, "min": [0, 0, 0], "max": max } });
+        world(&json!({ "bodies": shelves, "generators": [generator] })).moving_bodies().len()
+    };
+    let shelf = |z: f64| json!({ "shape": { "type": "rectangle", "size": [99, 99] }, "position": [15, 15, 1.25 * z] });
+    assert_eq!(placed(vec![], 1.0, [147.0, 147.0, 1.0]), 10_000);
+    assert_eq!(placed((1..24).map(f64::from).map(shelf).collect(), 0.994, [30.0; 3]), 10_000);
 }
 
 #[test]

@@ -20,7 +20,7 @@ const EXTRA_TRIES: f64 = 1.1;
 const FEWEST_LARGE: f64 = 100.0;
 /// In bodies. Between closer walls, or in a shorter period, they form layers and pack differently.
 const NARROW: f64 = 4.0;
-/// The points that measure how much of the region lies inside earlier bodies.
+/// The points that measure how much of the region earlier bodies take.
 const PROBES: usize = 20_000;
 
 /// A fill that is about to begin.
@@ -124,17 +124,23 @@ impl Rehearsal<'_> {
         Some(Fill { generator, bounds, container: None, volume: (max - min).product(), endless, room })
     }
 
-    /// At most this much of the region lies outside the earlier bodies.
+    /// The region outside the earlier bodies. What lies within a copy's reach of them counts twice, since copies may
+    /// pack closer there, as they do between shelves.
     fn open_volume(&self, copy: &Shape) -> f64 {
         let (speck, mut random) = (Shape::sphere(1e-3 * radius_of(copy)), Random::new(0, 0));
-        let (mut all, mut buried) = (0.0, 0.0);
+        let (mut all, mut buried, mut near) = (0.0, 0.0, 0.0);
         for (position, turn) in (0..PROBES).filter_map(|_| self.fill.draw(&speck, &mut random)) {
+            let frame = Frame::new(position, turn);
             all += 1.0;
-            buried += f64::from(!self.is_clear(&speck, Frame::new(position, turn)));
+            if !self.is_clear(&speck, frame) {
+                buried += 1.0;
+            } else if !self.is_clear(copy, frame) {
+                near += 1.0;
+            }
         }
         // Less four standard deviations.
         let surely_buried = buried - 4.0 * f64::sqrt(buried * (1.0 - buried / all));
-        self.fill.volume * (1.0 - (surely_buried / all).max(0.0))
+        self.fill.volume * (1.0 + (near - surely_buried.max(0.0)) / all.max(1.0))
     }
 
     fn is_clear(&self, shape: &Shape, frame: Frame) -> bool {
