@@ -9,7 +9,8 @@ use crate::{Inertia, State, Wrench};
 /// The share of the energy or momentum in play that rounding may account for. It allows for a needle, whose moments
 /// of inertia differ by a factor of a million.
 const ROUNDING: f64 = 1e-9;
-/// Of two faces within this many radians, either may give the normal. A wide one then reaches past a narrow one's plane.
+/// Of two faces within this many radians, either may give the normal. A wide one then reaches past a narrow one's
+/// plane.
 const PARALLEL: f64 = 1e-8;
 /// The size of a smaller momentum cannot be taken, since its square underflows.
 const UNMEASURED: f64 = 1e-150;

@@ -18,8 +18,8 @@ pub struct Material {
     pub name: Option<Arc<str>>,
     /// Parting speed over approach speed, from 0 to 1.
     pub restitution: f64,
-    /// Pairs of an approach speed and the restitution at that speed, in rising order of speed, in place of `restitution`.
-    /// It is linear between them, and steady beyond the ends.
+    /// Pairs of an approach speed and the restitution at that speed, in rising order of speed, in place of
+    /// `restitution`. It is linear between them, and steady beyond the ends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restitution_table: Option<Arc<[[f64; 2]]>>,
     /// A contact that grips in an impact leaves with this share of its slip, reversed. It is 0 if absent.

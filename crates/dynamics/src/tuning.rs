@@ -25,12 +25,12 @@ pub(crate) const UNSOLVED: f64 = 1e-3;
 pub(crate) const COMPLIANCE: f64 = 1e-8;
 
 /// The same for the joints of a closed loop at the default accuracy, over the most mass that they meet in an ordinary
-/// pose. At a dead point some rows lose their hold, and with this the loop coasts through. Higher, and loops give way in
-/// ordinary poses; lower, and drift turns a four-bar onto its other branch.
+/// pose. At a dead point some rows lose their hold, and with this the loop coasts through. Higher, and loops give way
+/// in ordinary poses; lower, and drift turns a four-bar onto its other branch.
 pub(crate) const LOOP_COMPLIANCE: f64 = 1e-3;
 
-/// A loop stands if the joints that give way have a centripetal acceleration below this share of their give. A joint that
-/// gives less than this share of the most does not count. Higher, and a slow four-bar is stiffened onto its other
+/// A loop stands if the joints that give way have a centripetal acceleration below this share of their give. A joint
+/// that gives less than this share of the most does not count. Higher, and a slow four-bar is stiffened onto its other
 /// branch; lower, and a loop that has begun to creep goes on.
 pub(crate) const STANDING: f64 = 0.01;
 
@@ -39,8 +39,8 @@ pub(crate) const STANDING: f64 = 0.01;
 /// branch.
 pub(crate) const SHARP_BEND: f64 = 2.0;
 
-/// The factor by which a mechanism that creeps is stiffened, and how often at most. More of either, and rounding decides
-/// its forces; less of the first takes more solves, and less of the second leaves it creeping.
+/// The factor by which a mechanism that creeps is stiffened, and how often at most. More of either, and rounding
+/// decides its forces; less of the first takes more solves, and less of the second leaves it creeping.
 pub(crate) const STIFFENING: (f64, u8) = (10.0, 5);
 
 /// A tree of joints is solved by itself while no three rows have a determinant below this share of their diagonal's.
@@ -57,9 +57,9 @@ pub(crate) const DAMPING: [f64; 2] = [1e-3, 0.03];
 /// circle wastes more; lower, and a stack with no warm start is left unsolved.
 pub(crate) const NEWTON_STEPS: usize = 24;
 
-/// The compliance at which redundant rows find their least impulses, and the share of a change that counts as none. More
-/// of the first, and loops give way; less, and rounding chooses the rows. More of the second, and the shares depend on the
-/// order of the rows; less, and the error of every solve is taken for redundancy.
+/// The compliance at which redundant rows find their least impulses, and the share of a change that counts as none.
+/// More of the first, and loops give way; less, and rounding chooses the rows. More of the second, and the shares
+/// depend on the order of the rows; less, and the error of every solve is taken for redundancy.
 pub(crate) const RELIEF: [f64; 2] = [1e-7, 1e-4];
 
 /// Newton's method is tried again after two failures while its failures times the work of one step stay below this.
@@ -77,8 +77,8 @@ pub(crate) const SMALLEST_PART: [usize; 2] = [64, 200];
 /// Higher, and a contact on a rim outruns its anchor; lower, and steady rolling takes needless substeps.
 pub(crate) const SUBSTEP_TURN: f64 = 0.6;
 
-/// One substep of lasting contact may cost this many times the most that one solve may. Higher, and a bed of grains takes
-/// seconds to give up; lower, and a large stack that could be followed is time-stepped.
+/// One substep of lasting contact may cost this many times the most that one solve may. Higher, and a bed of grains
+/// takes seconds to give up; lower, and a large stack that could be followed is time-stepped.
 pub(crate) const SUBSTEP_SOLVES: usize = 4;
 
 /// An island without contact is integrated to eighth order below this tolerance, and its substeps are then about the
@@ -89,13 +89,13 @@ pub(crate) const HIGH_ORDER: [f64; 2] = [1e-7, 5.0];
 /// The share of a substep within which friction may swing a slow slip round. Higher, and the friction leads the slip;
 /// lower, and the explicit stages overshoot, which the error estimate answers with very short substeps.
 pub(crate) const SLIP_RESPONSE: f64 = 1.0;
-/// The most that a slip may veer in the time by which its friction leads it, in tolerances. Higher, and slow slips depend
-/// on `dt`; lower, and they take many more substeps.
+/// The most that a slip may veer in the time by which its friction leads it, in tolerances. Higher, and slow slips
+/// depend on `dt`; lower, and they take many more substeps.
 pub(crate) const SLIP_LEAD: f64 = 30.0;
-/// Capturing a point that parts may change a body's speed by this share of the speed of a hop as high as the slop. If it
-/// would take more, the point makes its hop. Higher, and a ball is caught in a shallow crease; lower, and a rocking
+/// Capturing a point that parts may change a body's speed by this share of the speed of a hop as high as the slop. If
+/// it would take more, the point makes its hop. Higher, and a ball is caught in a shallow crease; lower, and a rocking
 /// body makes more hops before it stops.
 pub(crate) const CAPTURE_JOLT: f64 = 0.3;
-/// A patch pivots if its slip where it presses is less than this share of its slip at its border. Higher, and a spinning
-/// face stops late; lower, and a rod that swings about one end needs very short substeps.
+/// A patch pivots if its slip where it presses is less than this share of its slip at its border. Higher, and a
+/// spinning face stops late; lower, and a rod that swings about one end needs very short substeps.
 pub(crate) const PIVOTING: f64 = 0.25;

@@ -16,8 +16,8 @@ pub(crate) fn minima(axis: Vec3, first: Vec3, slope: impl Fn(Vec3, Vec3) -> f64,
     minima_between(axis, round.take(SAMPLES), true, slope, visit);
 }
 
-/// As [`minima`], with samples four times as close, on the half turn about `middle`. It finds a shallow one beside a deep
-/// one, and parts two that nearly merge.
+/// As [`minima`], with samples four times as close, on the half turn about `middle`. It finds a shallow one beside a
+/// deep one, and parts two that nearly merge.
 pub(crate) fn minima_near(axis: Vec3, middle: Vec3, slope: impl Fn(Vec3, Vec3) -> f64, visit: impl FnMut(Vec3)) {
     let at = |index: usize| {
         let half_tangent = (index as f64 + 0.5) / SAMPLES as f64 - 1.0;

@@ -8,7 +8,8 @@ use crate::{Aabb, Frame, Hull, Mat3, Vec3};
 
 /// A triangle whose height is below this fraction of its longest edge has no usable normal, and counts as that edge.
 const SLIVER: f64 = 1e-12;
-/// Below this fraction, rounding tips a triangle's normal noticeably along its longest edge, and it is set square again.
+/// Below this fraction, rounding tips a triangle's normal noticeably along its longest edge, and it is set square
+/// again.
 const NARROW: f64 = 0.1;
 
 /// One convex part of a [`Shape`](crate::Shape), placed in the world. It is a core, grown by a rounding radius.

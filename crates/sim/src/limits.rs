@@ -30,7 +30,8 @@ pub(crate) const STREAMED_BODIES: usize = 1_000_000;
 pub(crate) const STREAMS: usize = 1000;
 pub(crate) const GROUPS: usize = 64;
 pub(crate) const JOINTS: usize = 1_000_000;
-/// Radians that a spring swings in one step, or e-foldings of a damper or of drag. Following them takes time in proportion.
+/// Radians that a spring swings in one step, or e-foldings of a damper or of drag. Following them takes time in
+/// proportion.
 const SWING_PER_STEP: f64 = 4000.0;
 
 /// `rate` is that of a spring, a damper or drag, in 1/s.
@@ -119,8 +120,8 @@ pub(crate) fn material(material: &Material) -> Result<(), InputError> {
     )
 }
 
-/// Whether a body with this speed, which turns by this many radians in a slice, has not run away. A run may take it well
-/// past what can be put in.
+/// Whether a body with this speed, which turns by this many radians in a slice, has not run away. A run may take it
+/// well past what can be put in.
 #[inline]
 pub(crate) fn can_follow(speed: f64, turn: f64) -> bool {
     speed < 1e6 * SPEED && turn < 10.0 * TURN_PER_STEP

@@ -85,8 +85,8 @@ impl Space {
             .flat_map(move |k| (y[0]..=y[1]).flat_map(move |j| (x[0]..=x[1]).map(move |i| Image::new(i, j, k))))
     }
 
-    /// The images of a body at `offset` from another that may be within `reach` of that. If the reach has no end, one is
-    /// a plane, which is its own image.
+    /// The images of a body at `offset` from another that may be within `reach` of that. If the reach has no end, one
+    /// is a plane, which is its own image.
     pub(crate) fn images_within(&self, offset: Vec3, reach: f64) -> impl Iterator<Item = Image> + use<> {
         let space = if reach.is_finite() { *self } else { Self::default() };
         space.images(&Aabb::around(offset, 0.0), &Aabb::around(Vec3::zeros(), reach))

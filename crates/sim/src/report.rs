@@ -16,7 +16,8 @@ pub enum Event {
         /// Which.
         joint: JointId,
     },
-    /// A dynamic body first touched a sensor. If that removes it, [`World::name_of`](crate::World::name_of) still names it.
+    /// A dynamic body first touched a sensor. If that removes it, [`World::name_of`](crate::World::name_of) still names
+    /// it.
     #[non_exhaustive]
     Enter {
         /// In seconds.

@@ -28,14 +28,14 @@ pub(crate) const CAPTURE: f64 = 0.1;
 /// Points that hover within the slop bear load only while their bodies move on each other at less than this many rest
 /// speeds. Higher, and a body that rolls over a crease is held at a slant; lower, and nearly flat things rock for long.
 pub(crate) const SETTLING: f64 = 2.0;
-/// A first touch slower than this share of the rest speed is not logged. Higher, and soft landings go unreported; lower,
-/// and rolling onto the next face is logged as an impact.
+/// A first touch slower than this share of the rest speed is not logged. Higher, and soft landings go unreported;
+/// lower, and rolling onto the next face is logged as an impact.
 pub(crate) const GENTLE: f64 = 1e-2;
 /// A sensor may miss a touch that lasts for less travel than this share of the size. Higher, and it misses more; lower,
 /// and a body that slides along its face costs more.
 pub(crate) const GRAZE: f64 = 0.01;
-/// The most that position correction moves a body at once, in thicknesses. Higher, and it may cross a wall; lower, and a
-/// deep overlap takes more rounds.
+/// The most that position correction moves a body at once, in thicknesses. Higher, and it may cross a wall; lower, and
+/// a deep overlap takes more rounds.
 pub(crate) const STRIDE: f64 = 0.4;
 /// After this many impacts in a slice, their frequency tells how hard a pair is pressed together. Higher, and an
 /// inelastic collapse costs more; lower, and a few quick bounces are taken for one.
@@ -61,8 +61,8 @@ pub(crate) const MOST_RETRYING: usize = 12;
 /// Brief substeps in a row after which an island is time-stepped through the rest of its slice. Higher, and modes that
 /// chatter spend the whole burst; lower, and the ordinary start or end of a slip is time-stepped.
 pub(crate) const MOST_STALLS: u32 = 24;
-/// The share of its work that an impact of at most two bodies is charged. Time-stepping does no better on those. Higher,
-/// and gases are time-stepped; lower, and an elastic ball in a closing gap takes long to give up.
+/// The share of its work that an impact of at most two bodies is charged. Time-stepping does no better on those.
+/// Higher, and gases are time-stepped; lower, and an elastic ball in a closing gap takes long to give up.
 pub(crate) const LONE_IMPACT_CHARGE: f64 = 1.0 / 32.0;
 /// A body that is reviewed this often at one instant is time-stepped. Higher wastes reviews; lower, and a body that
 /// meets several others at once is time-stepped.
@@ -79,29 +79,29 @@ pub(crate) const TRAVEL: f64 = 5.0;
 /// And a shake's phase advances by at most this many radians times the same. Higher, and a shaken bed takes the wrong
 /// power; lower, and it takes more substeps.
 pub(crate) const SHAKE_PHASE: f64 = 1.5;
-/// And a body with a joint turns by at most this many radians times the same. Higher, and the tip of a whip loses energy;
-/// lower, and a fast wheel takes more substeps.
+/// And a body with a joint turns by at most this many radians times the same. Higher, and the tip of a whip loses
+/// energy; lower, and a fast wheel takes more substeps.
 pub(crate) const JOINT_TURN: f64 = 10.0;
 /// And a spring swings by at most this many radians times the same, or drag acts for as many e-foldings. Higher, and it
 /// swings too fast; lower, and a pile with a stiff spring in it takes more substeps.
 pub(crate) const SPRING_PHASE: f64 = 3.0;
-/// A substep is shortened if its own kick would turn a body with a joint by this many times what is allowed. Higher, and
-/// a struck chain opens; lower, and many kicks are solved twice.
+/// A substep is shortened if its own kick would turn a body with a joint by this many times what is allowed. Higher,
+/// and a struck chain opens; lower, and many kicks are solved twice.
 pub(crate) const OVERTURN: f64 = 1.5;
-/// The share of an overlap that a kick takes back in a lively region, and the most that it may add to the speeds. Higher,
-/// and bodies spring apart; lower, and overlaps are left for position correction, which adds energy.
+/// The share of an overlap that a kick takes back in a lively region, and the most that it may add to the speeds.
+/// Higher, and bodies spring apart; lower, and overlaps are left for position correction, which adds energy.
 pub(crate) const RISE: f64 = 0.3;
 /// The share of a joint's gap that closes in a substep that no load has shortened. Higher, and a blow makes it ring;
 /// lower, and it stays open for longer.
 pub(crate) const JOINT_CLOSING: f64 = 0.5;
-/// The share of the kinetic energy that kicks with joints may add in a slice, before they are made plastic. Higher, and a
-/// wedged mechanism gains more; lower, and a fast one, whose aims hold that energy, loses its rebounds.
+/// The share of the kinetic energy that kicks with joints may add in a slice, before they are made plastic. Higher, and
+/// a wedged mechanism gains more; lower, and a fast one, whose aims hold that energy, loses its rebounds.
 pub(crate) const JOINT_LOAN: f64 = 0.1;
 /// The same share for the aims of points that turn. Higher, and a wedged row gains more; lower, and a body that pivots
 /// fast sinks.
 pub(crate) const AIM_LOAN: f64 = 0.005;
-/// A kick is wedged if its rows, each alone, would give this many times the energy that they give together. Higher, and a
-/// wedged row gains more; lower, and a body that pivots on two feet is taken for one.
+/// A kick is wedged if its rows, each alone, would give this many times the energy that they give together. Higher, and
+/// a wedged row gains more; lower, and a body that pivots on two feet is taken for one.
 pub(crate) const WEDGED: f64 = 10.0;
 /// A jam is proved by work of this many times the energy in play, or the second figure if the solve is far from done.
 /// Higher, and a jam runs on with a false ledger; lower, and a blow through a lever is taken for one.
@@ -149,15 +149,15 @@ pub(crate) const TOWER_WORK: usize = 400_000;
 pub(crate) const TOWER_PRECISION: f64 = 1e-3;
 /// The same share for a region with joints. Higher, and a chain stretches; lower, and it costs more.
 pub(crate) const JOINT_PRECISION: f64 = 0.3;
-/// A quiet region with no warm start may take this many times the work, and the second figure in the rest of that slice.
-/// Higher, and loading a pile takes long; lower, and it slumps before its contacts bear it.
+/// A quiet region with no warm start may take this many times the work, and the second figure in the rest of that
+/// slice. Higher, and loading a pile takes long; lower, and it slumps before its contacts bear it.
 pub(crate) const COLD_START: [usize; 2] = [100, 24];
 /// The share of gravity below which a time-stepped island's accelerations count as rest, over the root of the accuracy.
 /// Higher, and a slow slide is stopped; lower, and the solver's own error keeps piles awake.
 pub(crate) const STEPPING_REST: f64 = 0.3;
-/// A frozen body thaws before the forces that it has ignored would give it this share of √(g × its thickness), times the
-/// root of the accuracy. At the second figure times that, the kick is solved again. Higher, and a slow start comes late;
-/// lower, and less of a heap stays frozen.
+/// A frozen body thaws before the forces that it has ignored would give it this share of √(g × its thickness), times
+/// the root of the accuracy. At the second figure times that, the kick is solved again. Higher, and a slow start comes
+/// late; lower, and less of a heap stays frozen.
 pub(crate) const THAW_SPEED: [f32; 2] = [2.0, 4.0];
 /// The share of an overlap that position correction removes in one slice. Higher, and it overshoots, since the gaps are
 /// estimates; lower, and piles take longer to sleep.

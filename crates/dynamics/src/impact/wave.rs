@@ -387,7 +387,8 @@ impl Wave {
         }
     }
 
-    /// An exact solution cannot add energy at the `wanted` share, which is at most two. An inexact one that would is cut back.
+    /// An exact solution cannot add energy at the `wanted` share, which is at most two. An inexact one that would is
+    /// cut back.
     fn harmless_share(&self, collision: &Collision, wanted: f64) -> f64 {
         let (mut closing, mut response) = (0.0, 0.0);
         for ((index, _), &(motion, [normal, friction])) in self.manifolds.iter().zip(&self.booked) {

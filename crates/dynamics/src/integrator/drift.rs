@@ -103,7 +103,8 @@ impl Drift {
     }
 }
 
-/// Gives a solver the rows that the modes keep closed or stuck, between these bodies. Returns the block of the first joint.
+/// Gives a solver the rows that the modes keep closed or stuck, between these bodies. Returns the block of the first
+/// joint.
 pub(super) fn hold(island: &Island, stage: &Stage, bodies: &[SolverBody], solver: &mut Solver) -> usize {
     let Stage { kinematics, modes, joint_modes, .. } = stage;
     let constraints = solver.restart(island.members.len());

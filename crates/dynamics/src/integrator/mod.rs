@@ -2,8 +2,8 @@
 //!
 //! At the start of a substep one solve finds each contact's *mode*: which points bear a load, and which frictions
 //! stick. While the modes last, the island follows smooth equations whose forces come from a linear solve. Dormand and
-//! Prince's methods integrate them, and their error estimate sets the substep. Each mode has *margins*, such as a normal
-//! force or the speed of a slip, and the substep ends where the first of them runs out.
+//! Prince's methods integrate them, and their error estimate sets the substep. Each mode has *margins*, such as a
+//! normal force or the speed of a slip, and the substep ends where the first of them runs out.
 
 mod accounts;
 mod drift;
@@ -158,7 +158,8 @@ impl Integrator {
         joints.weakest(|index, link| link.joint.strength.strain(&joints.wrench(index)))
     }
 
-    /// After [`Self::find_modes`], the greatest acceleration of any point of a member, or infinity if that is not known.
+    /// After [`Self::find_modes`], the greatest acceleration of any point of a member, or infinity if that is not
+    /// known.
     pub fn acceleration(&self, island: &Island, member: usize) -> f64 {
         if !self.stage.is_solved {
             return f64::INFINITY;
@@ -208,8 +209,8 @@ impl Integrator {
         Ok(Substep { end, is_brief, suggestion, accounts })
     }
 
-    /// As [`Self::advance`], for a tree of joints that nothing is near. It needs no trajectories, and is left as it is at
-    /// the end of the substep.
+    /// As [`Self::advance`], for a tree of joints that nothing is near. It needs no trajectories, and is left as it is
+    /// at the end of the substep.
     ///
     /// # Errors
     /// If the island is no such tree, or its forces cannot be followed.

@@ -274,7 +274,8 @@ impl Record {
         paths.clear();
         for (index, (member, change)) in island.members.iter_mut().zip(&self.changes).enumerate() {
             let (mut mean, mut squared) = (member.state.centre, 0f64);
-            // By parts, the mean of the travel is the integral of the velocity times the share of the substep that is left.
+            // By parts, the mean of the travel is the integral of the velocity times the share of the substep that is
+            // left.
             for ((stage, weight), node) in self.stages.iter().zip(scheme.stages[scheme.last]).zip(scheme.nodes) {
                 mean += stage.rates[index].travel * (weight * (1.0 - node) * length);
                 squared = squared.max(stage.rates[index].velocity.norm_squared());
@@ -284,8 +285,8 @@ impl Record {
         }
     }
 
-    /// The share of the substep after which the first margin has overrun, or else one. Within the share `grace`, a force
-    /// may overrun by as much more as its time is shorter.
+    /// The share of the substep after which the first margin has overrun, or else one. Within the share `grace`, a
+    /// force may overrun by as much more as its time is shorter.
     pub(super) fn first_event(&self, scheme: &Scheme, grace: f64) -> f64 {
         let (mut first, stages) = (1.0, &self.stages[..scheme.nodes.len()]);
         for (index, start) in stages[0].margins.iter().enumerate() {

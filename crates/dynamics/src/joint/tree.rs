@@ -1,7 +1,8 @@
 //! The forces in joints that close no loop and have no drive, in linear time (Baraff 1996).
 //!
 //! The rows are eliminated three at a time, from the leaves to the root, which fills in no new entries. The order is
-//! found once, and serves every stage of a substep. The general solver gives the same forces, at several times the cost.
+//! found once, and serves every stage of a substep. The general solver gives the same forces, at several times the
+//! cost.
 
 use std::ops::Range;
 

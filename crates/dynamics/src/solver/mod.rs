@@ -189,7 +189,8 @@ impl Solver {
         self.newton.solve_smooth(&mut self.parts, &mut self.changes, goal, keep_shares)
     }
 
-    /// After [`Self::solve_smooth`], the share of two bodies' response to a wrench at `origin` that the rows leave them.
+    /// After [`Self::solve_smooth`], the share of two bodies' response to a wrench at `origin` that the rows leave
+    /// them.
     pub(crate) fn freedom(&mut self, bodies: [&SolverBody; 2], origin: Vec3, wrench: Wrench) -> f64 {
         self.changes.fill([0.0; 6]);
         for (body, sign) in bodies.into_iter().zip([-1.0, 1.0]).filter(|it| it.0.index != FIXED) {

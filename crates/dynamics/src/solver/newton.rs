@@ -72,7 +72,8 @@ impl Newton {
         parts.iter_mut().flat_map(|part| &mut part.rows).zip(&self.best).for_each(|(row, best)| row.impulse = *best);
     }
 
-    /// The most that an impulse has changed since [`Self::keep_best`], as a share of the greatest. Both count as speeds.
+    /// The most that an impulse has changed since [`Self::keep_best`], as a share of the greatest. Both count as
+    /// speeds.
     pub(super) fn change_since_best(&self, parts: &[Constraints]) -> f64 {
         let rows = || parts.iter().flat_map(|part| &part.rows).zip(&self.best);
         let greatest = rows().map(|(row, best)| best.abs() / row.mass).fold(f64::MIN_POSITIVE, f64::max);

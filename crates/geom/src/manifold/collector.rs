@@ -95,7 +95,8 @@ impl<'a> Collector<'a> {
         };
         let is_twin = |other: &&mut Contact| (other.point_a - point_a).norm_squared() <= apart * apart;
         if let Some(twin) = self.contacts.iter_mut().chain(&mut self.overflow).find(is_twin) {
-            // On a steep patch, twins may differ in their gaps by as much as they are apart. The deeper is the true one.
+            // On a steep patch, twins may differ in their gaps by as much as they are apart. The deeper is the true
+            // one.
             *twin = if gap < twin.gap - self.noise { contact() } else { Contact { gap: twin.gap.min(gap), ..*twin } };
             return;
         }

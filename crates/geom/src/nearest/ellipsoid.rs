@@ -15,8 +15,8 @@ const ROOT: f64 = 1e-12;
 
 /// Where the normals through a point y meet an ellipsoid with radii a.
 ///
-/// They lie along yᵢ/(t + aᵢ²), where t is a root of |aᵢyᵢ/(t + aᵢ²)| = 1. Between its poles the reciprocal of that length
-/// is concave in t, so Newton's method leaves a pole for the next root without overshooting.
+/// They lie along yᵢ/(t + aᵢ²), where t is a root of |aᵢyᵢ/(t + aᵢ²)| = 1. Between its poles the reciprocal of that
+/// length is concave in t, so Newton's method leaves a pole for the next root without overshooting.
 struct Multiplier {
     point: Vec3,
     weights: Vec3,

@@ -33,8 +33,8 @@ impl Placed<'_> {
     /// Moves this shape, without turning it, up to `max_distance` along `direction`, which may have any length.
     ///
     /// What it touches or overlaps at the start stops it at distance 0 only if the move goes further in, so a shape
-    /// can always leave. A solid slides on over a flat face that it is flush with, such as the next tile of a floor. Any
-    /// other touch counts, even a graze. Two planes never meet.
+    /// can always leave. A solid slides on over a flat face that it is flush with, such as the next tile of a floor.
+    /// Any other touch counts, even a graze. Two planes never meet.
     pub fn cast(&self, direction: impl Into<Vec3>, max_distance: f64, obstacle: &Placed) -> Option<ShapeHit> {
         Cast::new(self, obstacle, unit(direction.into()), 0.0)?.first_hit(max_distance)
     }
@@ -102,8 +102,8 @@ impl<'a> Cast<'a> {
         Exposure::of([self.moving.shape, self.obstacle.shape], ids, pieces)
     }
 
-    /// Whether a piece that has gone on to `distance`, just past a touch, lies on a face of the obstacle that runs along
-    /// the move. A drop lands on whatever it touches.
+    /// Whether a piece that has gone on to `distance`, just past a touch, lies on a face of the obstacle that runs
+    /// along the move. A drop lands on whatever it touches.
     fn slides_over(&self, id: u32, obstacle: &Piece, distance: f64) -> bool {
         let moving = self.moving.shape.piece(id, &self.frame_at(distance));
         let is_flush = |normal: Vec3| {

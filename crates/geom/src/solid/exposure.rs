@@ -1,8 +1,8 @@
 //! Which normals a facet of a solid may have in a contact.
 //!
-//! A lone triangle has two sides and three bare edges. As a facet it has only its front, and at an edge or a vertex only
-//! the normals that its neighbours leave free. A couple whose own normal is not among those takes the best that is, or
-//! leaves the contact to the neighbours.
+//! A lone triangle has two sides and three bare edges. As a facet it has only its front, and at an edge or a vertex
+//! only the normals that its neighbours leave free. A couple whose own normal is not among those takes the best that
+//! is, or leaves the contact to the neighbours.
 
 use super::SolidMesh;
 use crate::piece::{Form, Triangle};

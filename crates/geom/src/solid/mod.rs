@@ -1,7 +1,7 @@
 //! The solid inside a closed mesh.
 //!
-//! Its pieces are its triangles, or *facets*. [`Exposure`] leaves each only the normals that the true surface has there.
-//! One more piece is its convex hull, which stands in for them all where nothing can reach into a hollow.
+//! Its pieces are its triangles, or *facets*. [`Exposure`] leaves each only the normals that the true surface has
+//! there. One more piece is its convex hull, which stands in for them all where nothing can reach into a hollow.
 
 mod boxes;
 mod closure;

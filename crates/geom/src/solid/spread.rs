@@ -1,5 +1,5 @@
-//! Cones that hold the outward normals of a facet, or of a node's facets. Surfaces touch only where they face each other,
-//! which rules out most of the couples that are merely near.
+//! Cones that hold the outward normals of a facet, or of a node's facets. Surfaces touch only where they face each
+//! other, which rules out most of the couples that are merely near.
 
 use std::f64::consts::PI;
 

@@ -21,7 +21,8 @@ pub struct Search<'a> {
     pub span: [f64; 2],
     /// A gap within this is zero.
     pub touch: f64,
-    /// How far a piece may stand out from a seam. A lasting contact is looked at before it sinks [`OVERSHOOT`] times this.
+    /// How far a piece may stand out from a seam. A lasting contact is looked at before it sinks [`OVERSHOOT`] times
+    /// this.
     pub slop: f64,
     /// A lasting contact that is found this much deeper than it began has met something new.
     pub drift: f64,

@@ -44,7 +44,8 @@ pub(crate) fn pace(glimpse: &Glimpse, limits: &[Limits; 2], side: usize, horizon
     [speed + theirs.angular_speed * distance, acceleration]
 }
 
-/// How long the gap, which is at least that of `axis` now, stays above `floor`, up to `horizon`, and whether that is sure.
+/// How long the gap, which is at least that of `axis` now, stays above `floor`, up to `horizon`, and whether that is
+/// sure.
 pub(super) fn step(
     glimpse: &Glimpse,
     limits: &[Limits; 2],

@@ -144,8 +144,8 @@ impl Body {
         self
     }
 
-    /// Makes the surface of a static or kinematic body run like a belt, at the part of this velocity that lies along it.
-    /// It is in the body's own frame.
+    /// Makes the surface of a static or kinematic body run like a belt, at the part of this velocity that lies along
+    /// it. It is in the body's own frame.
     pub fn surface_velocity(mut self, velocity: impl Into<Vec3>) -> Self {
         self.traits.surface_velocity = velocity.into();
         self

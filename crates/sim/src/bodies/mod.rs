@@ -32,7 +32,8 @@ use crate::periodic::{Image, Space};
 pub(crate) enum Mode {
     /// In free flight: it needs no attention unless it may hit something.
     Free,
-    /// In lasting contact, on a joint, under a load or drag, or just woken: its contacts are reviewed at the start of every slice.
+    /// In lasting contact, on a joint, under a load or drag, or just woken: its contacts are reviewed at the start of
+    /// every slice.
     Busy,
     Asleep,
     Static,
@@ -186,8 +187,8 @@ impl Store {
         if wraps { self.space.image_at(properties.origin(&self.states[body])) } else { Image::zeros() }
     }
 
-    /// How many more periods the second of two bodies has been moved back by than the first. An image of the second, less
-    /// this, keeps its name when either is brought back into the box.
+    /// How many more periods the second of two bodies has been moved back by than the first. An image of the second,
+    /// less this, keeps its name when either is brought back into the box.
     #[inline]
     pub(crate) fn crossings(&self, [a, b]: [u32; 2]) -> Image {
         if self.images.is_empty() { Image::zeros() } else { self.image(b) - self.image(a) }

@@ -107,7 +107,7 @@ impl<'g> Fill<'g> {
         self.room.take(shape, Frame::new(position, orientation)).then_some((position, orientation))
     }
 
-    /// Refuses copies of these scales, largest first, that are sure to find no room in so many tries.
+    /// Refuses copies of these scales, largest first, that are all but sure to find no room in so many tries.
     pub(crate) fn check_room(&self, store: &Store, scales: &[f64], tries: u64) -> Result<(), InputError> {
         self.check_volume(scales)?;
         let Some(placed) = Rehearsal { fill: self, scales, tries }.shortfall()? else { return Ok(()) };

@@ -17,7 +17,8 @@ pub use stream::{Flow, Stream};
 
 use crate::{Body, InputError, limits};
 
-/// Copies of a body, for [`World::generate`](crate::World::generate) or [`World::add_stream`](crate::World::add_stream).
+/// Copies of a body, for [`World::generate`](crate::World::generate) or
+/// [`World::add_stream`](crate::World::add_stream).
 ///
 /// The copies of `ball` are `ball0`, `ball1` and so on. The same seed gives the same bodies on every machine.
 ///
@@ -77,7 +78,8 @@ impl Region {
 }
 
 impl Generator {
-    /// With no grid or fill, it makes one copy under the body's own name, or a stream that enters at the body's position.
+    /// With no grid or fill, it makes one copy under the body's own name, or a stream that enters at the body's
+    /// position.
     pub fn new(body: Body) -> Self {
         let (sizes, turns, position, velocity, speed, angular_velocity, seed) = Default::default();
         Self { body, layout: Layout::Point, sizes, turns, position, velocity, speed, angular_velocity, seed }

@@ -32,7 +32,7 @@ pub(super) struct Rehearsal<'a> {
 }
 
 impl Rehearsal<'_> {
-    /// About how many copies would find room, if that is certainly not all.
+    /// About how many copies would find room, if the sample shows that not all would.
     pub(super) fn shortfall(&self) -> Result<Option<usize>, InputError> {
         let count = self.scales.len();
         for size in SAMPLES.into_iter().filter(|size| size * LEAST_STRIDE <= count) {

@@ -1,7 +1,7 @@
 //! The constraint graph: the contacts and joints that last from step to step, and the islands that sleep.
 //!
-//! An *island* is a set of dynamic bodies that lasting contacts and joints connect. Static and kinematic bodies connect nothing.
-//! An island sleeps and wakes as a whole.
+//! An *island* is a set of dynamic bodies that lasting contacts and joints connect. Static and kinematic bodies connect
+//! nothing. An island sleeps and wakes as a whole.
 
 mod islands;
 

@@ -100,7 +100,8 @@ impl Joint {
         }
     }
 
-    /// Takes the anchors and axes into the bodies' frames. Returns the periodic image of the second as the first sees it.
+    /// Takes the anchors and axes into the bodies' frames. Returns the periodic image of the second as the first sees
+    /// it.
     fn fit(&self, store: &Store, ends: [u32; 2], joint: &mut joint::Joint) -> Result<Image, InputError> {
         let dynamic = || ends.into_iter().filter(|&body| body != NO_BODY && store.modes[body as usize].is_dynamic());
         let Some(last) = dynamic().next_back() else {

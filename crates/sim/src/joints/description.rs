@@ -6,7 +6,8 @@ use carom_geom::Vec3;
 use super::JointId;
 use crate::BodyId;
 
-/// A joint to add to a world. Its points and axes are in the world frame, with the bodies where they are when it is added.
+/// A joint to add to a world. Its points and axes are in the world frame, with the bodies where they are when it is
+/// added.
 ///
 /// ```
 /// # use carom_geom::Shape;
@@ -139,8 +140,8 @@ impl Joint {
         Self { limits: Some([low, high]), ..self }
     }
 
-    /// Lets the second body of a ball joint swing at most `angle` radians away from this axis of the first. The position
-    /// is that swing.
+    /// Lets the second body of a ball joint swing at most `angle` radians away from this axis of the first. The
+    /// position is that swing.
     pub fn cone(self, axis: impl Into<Vec3>, angle: f64) -> Self {
         Self { axes: vec![axis.into()], cone: Some(angle), ..self }
     }

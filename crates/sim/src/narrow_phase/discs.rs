@@ -38,7 +38,8 @@ fn is_foot(it: &Found) -> bool {
     it.point.rim > 0.0 && !it.point.is_idle && !it.contact.is_crossing()
 }
 
-/// Leaves a disc on several pieces with the points that it would have on a plane. The points must be sorted by manifold.
+/// Leaves a disc on several pieces with the points that it would have on a plane. The points must be sorted by
+/// manifold.
 pub(super) fn keep_to_feet(found: &mut [Found], properties: [&Properties; 2], tolerance: &Tolerance) {
     let mut start = 0;
     while let Some(first) = found.get(start).map(|it| it.point.manifold) {

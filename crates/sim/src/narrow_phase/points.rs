@@ -120,8 +120,8 @@ impl PointFinder {
         }
     }
 
-    /// Adds the points of a couple with a hollow shape's wall, with a manifold for each normal from `next` on. Returns the
-    /// number after the last.
+    /// Adds the points of a couple with a hollow shape's wall, with a manifold for each normal from `next` on. Returns
+    /// the number after the last.
     #[inline(never)]
     fn add_wall(&mut self, near: &Near, properties: [&Properties; 2], mut next: u32, found: &mut Vec<Found>) -> u32 {
         let (first, [a, b]) = (found.len(), &near.pieces);

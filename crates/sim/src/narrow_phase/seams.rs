@@ -87,8 +87,8 @@ pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], s
                 return None;
             }
             let axis = Some(along(this, side, normal)).filter(|axis| axis.gap >= support.axis.gap - slop)?;
-            // Between normals that differ too little for either piece to stand out, a face's wins, and then the one that
-            // suits both pieces better.
+            // Between normals that differ too little for either piece to stand out, a face's wins, and then the one
+            // that suits both pieces better.
             let back = along(support, other_side, own).gap;
             let lead = (support.axis.gap - back) - (this.axis.gap - axis.gap);
             let is_slight = normal.dot(&own) > SLIGHT

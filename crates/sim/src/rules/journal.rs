@@ -97,8 +97,8 @@ impl Journal {
         }
     }
 
-    /// Books the reaction at one pair's `manifolds` of a resolved collision, and logs them as an impact if they count as
-    /// one. Returns whether they do.
+    /// Books the reaction at one pair's `manifolds` of a resolved collision, and logs them as an impact if they count
+    /// as one. Returns whether they do.
     #[inline]
     pub(crate) fn log(
         &mut self,
@@ -182,8 +182,8 @@ impl Journal {
     }
 }
 
-/// Whether a blow counts as an impact. Where the bodies `were_lasting`, it must be faster than its rest speed. Elsewhere
-/// it must only be faster than rounding.
+/// Whether a blow counts as an impact. Where the bodies `were_lasting`, it must be faster than its rest speed.
+/// Elsewhere it must only be faster than rounding.
 #[inline]
 pub(crate) fn is_impact(blow: &Blow, tolerance: &Tolerance, were_lasting: bool) -> bool {
     let least = (blow.rest_speed * if were_lasting { 1.0 } else { GENTLE }).max(tolerance.together());

@@ -25,8 +25,8 @@ pub(crate) fn is_support(store: &Store, pressed: f64, speed: f64, tolerance: &To
     pressed > store.accuracy.substep_error * store.gravity.amax() + TOUCH * speed * speed / tolerance.size
 }
 
-/// Whether quick rebounds at `speed` may be a collapse. Friction can wear down elastic ones too, but those count only once
-/// they have a negligible share of the energy of bodies that move at `top_speed`.
+/// Whether quick rebounds at `speed` may be a collapse. Friction can wear down elastic ones too, but those count only
+/// once they have a negligible share of the energy of bodies that move at `top_speed`.
 #[inline]
 pub(crate) fn may_collapse(accuracy: &Accuracy, surface: &Surface, speed: f64, top_speed: f64) -> bool {
     let is_rough = surface.friction > 0.0 || surface.rolling_friction > 0.0;

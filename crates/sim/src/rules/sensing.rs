@@ -40,7 +40,8 @@ pub(crate) fn touches_now(store: &Store, pair: [u32; 2]) -> bool {
 
 /// When, within `span`, a body that is `inside` a sensor leaves it, or one that is not enters.
 ///
-/// It advances by as much as the gap cannot close in, or by a graze, and then halves the stride in which the sign changed.
+/// It advances by as much as the gap cannot close in, or by a graze, and then halves the stride in which the sign
+/// changed.
 pub(crate) fn next_crossing(
     space: &Space,
     bodies @ [body, sensor]: [&MovingBody; 2],

@@ -98,7 +98,8 @@ impl World {
         &self.streams
     }
 
-    /// How many of a stream's copies were due when the last step began, and found no room. `None` if there is no such stream.
+    /// How many of a stream's copies were due when the last step began, and found no room. `None` if there is no such
+    /// stream.
     pub fn waiting_copies(&self, stream: usize) -> Option<u64> {
         let clock = &self.store.clock;
         Some(self.streams.get(stream)?.due(clock, clock.time() - clock.dt))

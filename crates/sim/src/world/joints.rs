@@ -59,7 +59,8 @@ impl World {
         }
     }
 
-    /// Drives a hinge or a slider towards a speed from here on, with at most this torque or force. With none, it runs free.
+    /// Drives a hinge or a slider towards a speed from here on, with at most this torque or force. With none, it runs
+    /// free.
     ///
     /// # Errors
     /// If there is no such hinge or slider, or a value is out of range.

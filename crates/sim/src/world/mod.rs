@@ -105,8 +105,8 @@ impl WorldBuilder {
         self
     }
 
-    /// Makes each axis that has a low and a high end periodic: a body that leaves through one face comes back through the
-    /// other. Angular momentum is then not conserved.
+    /// Makes each axis that has a low and a high end periodic: a body that leaves through one face comes back through
+    /// the other. Angular momentum is then not conserved.
     pub fn periodic(self, axes: [Option<[f64; 2]>; 3]) -> Self {
         Self { space: Space(axes), ..self }
     }
@@ -239,7 +239,8 @@ impl World {
         Ok(())
     }
 
-    /// Takes a body out with its joints, and wakes whatever it touched. After the first step, its energy leaves through `work_in`.
+    /// Takes a body out with its joints, and wakes whatever it touched. After the first step, its energy leaves through
+    /// `work_in`.
     ///
     /// # Errors
     /// If there is no such body.

@@ -23,8 +23,8 @@ pub enum Owner<'a> {
 }
 
 impl World {
-    /// Lets `change` edit the materials of every body and stream: its own first, and then those of its parts, if they have
-    /// any. Masses stay as they are. If anything changes, every body wakes.
+    /// Lets `change` edit the materials of every body and stream: its own first, and then those of its parts, if they
+    /// have any. Masses stay as they are. If anything changes, every body wakes.
     ///
     /// # Errors
     /// If a value is out of range. Nothing has then changed.

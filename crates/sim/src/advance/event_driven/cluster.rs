@@ -64,7 +64,8 @@ impl<'a> Cluster<'a> {
         WORK[0] * self.members.len() + WORK[1] * self.found.len()
     }
 
-    /// Brings `seeds`, and every dynamic body in a chain of contacts and joints with them, to the present, and lists the contacts.
+    /// Brings `seeds`, and every dynamic body in a chain of contacts and joints with them, to the present, and lists
+    /// the contacts.
     pub(super) fn gather(
         &mut self,
         region: &mut Region<'a>,
@@ -220,8 +221,8 @@ impl<'a> Cluster<'a> {
     }
 }
 
-/// When a pair first touches, the gap within which its other points land too. The pose of a supported body is only known
-/// to the drift of its contacts, and that must not split a flat landing into a clatter.
+/// When a pair first touches, the gap within which its other points land too. The pose of a supported body is only
+/// known to the drift of its contacts, and that must not split a flat landing into a clatter.
 fn landing_gap(region: &Region, timeline: &Timeline, index: u32) -> f64 {
     let tolerance = &region.links[index as usize].tolerance;
     let is_supported = timeline.tracks_of(region, index).iter().any(|it| !it.supports.all().is_empty());

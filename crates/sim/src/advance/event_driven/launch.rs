@@ -25,8 +25,8 @@ pub(super) fn put_to_sleep(region: &mut Region, timeline: &mut Timeline, member:
     launch(timeline, member, forced(region, member, region.slice.length, [Vec3::zeros(); 2]), Bearing::Idle);
 }
 
-/// Gives a member that is at the present its next trajectory, if it is a ball whose one lasting contact is with a static
-/// plane. Whatever else it touches is left to the predictions.
+/// Gives a member that is at the present its next trajectory, if it is a ball whose one lasting contact is with a
+/// static plane. Whatever else it touches is left to the predictions.
 pub(super) fn roll_on<'a>(region: &mut Region<'a>, timeline: &mut Timeline<'a>, member: u32) -> bool {
     let it = &region.members[member as usize];
     let mut lasting = region

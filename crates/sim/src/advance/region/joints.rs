@@ -160,7 +160,8 @@ impl<'a> Joints<'a> {
         links.iter().zip(sources).for_each(|(link, &source)| self.all[source].link.state = link.state);
     }
 
-    /// Ends a joint and the gears on it at `time` of the slice. Returns their places in the graph, and what its spring held.
+    /// Ends a joint and the gears on it at `time` of the slice. Returns their places in the graph, and what its spring
+    /// held.
     pub(super) fn end(&mut self, slice: &Slice, members: &[Member], source: usize, time: f64) -> (Vec<u32>, f64) {
         let energy = self.all[source].energy(slice, members, time);
         let later = self.all.iter_mut().enumerate().skip(source).filter(|it| !it.1.is_broken);

@@ -1,4 +1,5 @@
-//! The fast path for a world of free spheres and a few other bodies: one queue of impacts, and predictions that last for many steps.
+//! The fast path for a world of free spheres and a few other bodies: one queue of impacts, and predictions that last
+//! for many steps.
 //!
 //! What lasts is only a filter, which follows slightly larger spheres and says when a pair needs a closer look. Times
 //! of impact and impulses come from the states at the start of the step, so the filter's history shows in no result.
@@ -83,8 +84,8 @@ struct Attempt<'a> {
 }
 
 impl SphereGas {
-    /// Takes the dynamic bodies through a whole step, if they are a gas throughout it. If not, no body has changed. `kept` is
-    /// what lasts from step to step, and the options are those of a [`Slice`](super::Slice).
+    /// Takes the dynamic bodies through a whole step, if they are a gas throughout it. If not, no body has changed.
+    /// `kept` is what lasts from step to step, and the options are those of a [`Slice`](super::Slice).
     pub(crate) fn step(
         kept: &mut Option<Box<Self>>,
         backoff: &mut Backoff,

@@ -71,7 +71,8 @@ impl Attempt<'_> {
         self.send_off(bodies, slots, now)
     }
 
-    /// Makes the dynamic bodies the participants of the collision. Returns each body's slot among those, and its centre.
+    /// Makes the dynamic bodies the participants of the collision. Returns each body's slot among those, and its
+    /// centre.
     #[inline]
     fn bring_together(&mut self, bodies: [u32; 2], now: f64) -> ([u32; 2], [Vec3; 2]) {
         self.collision.clear();

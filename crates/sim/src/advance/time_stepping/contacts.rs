@@ -17,7 +17,8 @@ use crate::space::{self, Encounter};
 use crate::tolerance::Tolerance;
 use crate::tuning::SPECULATION;
 
-/// A pair with no points looks this share of its size farther than it must, so that it is known to be clear for a while.
+/// A pair with no points looks this share of its size farther than it must, so that it is known to be clear for a
+/// while.
 const FARTHER: f64 = 0.1;
 
 /// Two bodies that are near each other. One at least is awake.

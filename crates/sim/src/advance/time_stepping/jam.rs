@@ -1,6 +1,7 @@
 //! Telling that kinematic bodies or belts leave the bodies no way to go.
 //!
-//! A kick then has no answer. Its impulses grow for as long as it is solved, and do far more work than the bodies take up.
+//! A kick then has no answer. Its impulses grow for as long as it is solved, and do far more work than the bodies take
+//! up.
 
 use super::bodies::{Bodies, Body};
 use super::contacts::{Candidate, Contacts};

@@ -1,5 +1,5 @@
-//! Joints in a kick. Each locked row is aimed to be closed at the end of the next substep, as in RATTLE (Andersen 1983),
-//! and springs and dampers give their forces at this instant, as in Verlet's method.
+//! Joints in a kick. Each locked row is aimed to be closed at the end of the next substep, as in RATTLE (Andersen
+//! 1983), and springs and dampers give their forces at this instant, as in Verlet's method.
 
 use carom_dynamics::constraint::{BlockBuilder, FIXED, PUSH_ONLY, Row, SolverBody, relative_motion};
 use carom_dynamics::impact::Blow;

@@ -59,8 +59,8 @@ impl Kick {
         (overlap::room(gap, tolerance.overlap(), RISE) / self.horizon).max(-RISE * self.speed)
     }
 
-    /// The bias and the bounds of a point that rebounds, or `None` for one that does not. It closes at `speed`, to which
-    /// the solver's velocities add `drift`, since they are those half a substep on.
+    /// The bias and the bounds of a point that rebounds, or `None` for one that does not. It closes at `speed`, to
+    /// which the solver's velocities add `drift`, since they are those half a substep on.
     #[inline(always)]
     pub(super) fn aim_point(
         &self,
@@ -115,8 +115,8 @@ impl Kick {
         rest::rest_speed(closing, &it.tolerance, self.horizon).max(it.tolerance.slop / self.horizon)
     }
 
-    /// How far a point that rebounds at `speed` may sink first. It then rebounds at the kick that is nearest to its true
-    /// time. Always taking the earlier kick would make bodies seem larger than they are.
+    /// How far a point that rebounds at `speed` may sink first. It then rebounds at the kick that is nearest to its
+    /// true time. Always taking the earlier kick would make bodies seem larger than they are.
     #[inline]
     pub(super) fn leeway(&self, speed: f64, tolerance: &Tolerance) -> f64 {
         (0.5 * speed * self.horizon).min(DEEPEST / 2.0 * tolerance.size)
