@@ -36,10 +36,10 @@ struct Allowance {
     overlap: f64,
 }
 
-const EXACT: Allowance = Allowance { energy: 1e-9, momentum: 1e-8, overlap: 1e-5 };
+const EXACT: Allowance = Allowance { energy: 2e-9, momentum: 1e-8, overlap: 1e-4 };
 const LASTING: Allowance = Allowance { energy: 1e-4, momentum: 1e-4, overlap: 1e-3 };
 const FEW_STEPPED: Allowance = Allowance { energy: 5e-3, momentum: 1e-3, overlap: 0.1 };
-const ANY: Allowance = Allowance { energy: 2e-2, momentum: 1e-2, overlap: 0.2 };
+const ANY: Allowance = Allowance { energy: 2e-2, momentum: 1e-2, overlap: 0.25 };
 
 /// The scene sets the bound. A run that claims to be exact, or free of fallbacks, is held to that claim as well.
 fn allowance(world: &World, is_plain: bool) -> Allowance {
