@@ -36,7 +36,7 @@ struct Allowance {
     overlap: f64,
 }
 
-const EXACT: Allowance = Allowance { energy: 2e-9, momentum: 1e-8, overlap: 1e-4 };
+const EXACT: Allowance = Allowance { energy: 1e-8, momentum: 1e-8, overlap: 1e-4 };
 const LASTING: Allowance = Allowance { energy: 1e-4, momentum: 1e-4, overlap: 1e-3 };
 const FEW_STEPPED: Allowance = Allowance { energy: 5e-3, momentum: 1e-3, overlap: 0.1 };
 const ANY: Allowance = Allowance { energy: 2e-2, momentum: 1e-2, overlap: 0.25 };

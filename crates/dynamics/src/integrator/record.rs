@@ -203,7 +203,8 @@ impl Record {
                 longest = longest.min(length - excess.max(0.0) / SLIP_RESPONSE);
             }
         }
-        longest
+        // Where friction jams, the rates have no bound, and no time would be short enough.
+        longest.max(length.min(stage.scales.grace()))
     }
 
     /// Sets the changes to the earlier stages' rates times these weights and `length`.
