@@ -86,6 +86,10 @@ pub(crate) const SUBSTEP_SOLVES: usize = 4;
 /// would do; the other way, and fast ones take many short substeps.
 pub(crate) const HIGH_ORDER: [f64; 2] = [1e-7, 5.0];
 
+/// A load must be known to its distance from a bound over this, since the error between the stages is greater
+/// than that of the mean. Higher, and loads far from their bounds shorten substeps; lower, and a brief peak is missed.
+pub(crate) const MARGIN_SAFETY: f64 = 100.0;
+
 /// The share of a substep within which friction may swing a slow slip round. Higher, and the friction leads the slip;
 /// lower, and the explicit stages overshoot, which the error estimate answers with very short substeps.
 pub(crate) const SLIP_RESPONSE: f64 = 1.0;

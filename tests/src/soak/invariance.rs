@@ -47,13 +47,18 @@ fn greatest_distance(a: &World, b: &World) -> f64 {
 }
 
 /// Whether a change in the velocities of a hundredth of the accuracy moves some body by more than two runs may differ.
-/// Runs that are both within the accuracy then need not agree.
+/// Runs that are both within the accuracy then need not agree. A scene may lie exactly on a threshold, as when a corner
+/// grazes a corner, so the change is tried both ways.
 pub(super) fn is_chaotic(world: &World, steps: u64, scale: f64) -> bool {
+    [0.01, -0.01].into_iter().any(|share| parts_when_nudged(world, steps, scale, share * world.accuracy()))
+}
+
+fn parts_when_nudged(world: &World, steps: u64, scale: f64, nudge: f64) -> bool {
     let (mut plain, mut nudged, random) = (world.clone(), world.clone(), &mut Random::new(steps));
     for body in world.bodies().filter(|body| body.motion() == Motion::Dynamic) {
         let speed =
             body.velocity().norm() + (body.angular_velocity().norm() + (steps as f64 * world.dt()).recip()) * scale;
-        let [linear, angular] = [speed, speed / scale].map(|it| random.direction() * (world.accuracy() / 100.0 * it));
+        let [linear, angular] = [speed, speed / scale].map(|it| random.direction() * (nudge * it));
         nudged
             .set_velocity(body.id(), body.velocity() + linear, body.angular_velocity() + angular)
             .expect("a dynamic body");

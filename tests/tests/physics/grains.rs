@@ -42,7 +42,7 @@ fn hard_spheres_have_the_pressure_of_carnahan_and_starling() {
 /// The law's constants are fitted to each material. Nedderman's (1992) for spheres are good to about a fifth.
 #[test]
 fn a_hopper_runs_steadily_at_the_rate_of_beverloo() {
-    let mut world = scene("hopper", &[("generators.bead.fill.count", "1600"), ("accuracy", "1e-3")]);
+    let mut world = scene("hopper", &[("generators.bead.fill.count", "1600")]);
     run_until(&mut world, 0.3, |_| {});
     let rates = [0.7, 1.1].map(|end| {
         let (start, mut count) = (world.time(), 0);

@@ -86,6 +86,20 @@ fn a_block_built_at_rest_stands_only_if_it_can() {
     }
 }
 
+/// With its centre s past the edge, a thin plate tips by k² θ'' = s (g − 2 v θ' − s θ''), while θ is small.
+#[test]
+fn a_plate_that_slides_off_a_table_tips_once_its_centre_passes_the_edge() {
+    let (speed, past, gyration) = (20.0, 0.2f64, 1.0 / 12.0);
+    for dt in [0.5, 0.01] {
+        let table = fixed(Shape::cuboid([20.0, 2.0, 2.0]), v(-10.0, 0.0, -1.0));
+        let plate = block([1.0, 1.0, 0.001], v(past - 0.5 * speed, 0.0, 0.0005)).velocity([speed, 0.0, 0.0]);
+        let run = on_earth(0.0, 0.0).dt(dt).with([table, plate]).after(0.5);
+        let expected = G / (2.0 * speed) * past * past / (gyration + past * past);
+        // The accuracy is a share of the speed, here at the plate's end.
+        close(0.5 * run.body(1).angular_velocity().y, 0.5 * expected, run.world.accuracy() * speed);
+    }
+}
+
 #[test]
 fn a_block_does_not_creep_on_a_turntable() {
     let table = Body::new(Shape::cylinder(0.2, 0.02)).position([0.0, 0.0, -0.01]).motion(Motion::Kinematic);

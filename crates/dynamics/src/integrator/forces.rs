@@ -250,8 +250,29 @@ fn sliding_limit(grip: &Grip, manifold: &Manifold, axes: &Axes) -> Limit {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Margin {
     pub value: f64,
-    /// It is a speed, so its overrun is an error however briefly it lasts.
-    pub is_speed: bool,
+    pub measure: Measure,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Measure {
+    /// A force or an acceleration. A brief overrun makes little error.
+    Force,
+    /// A joint's load beside its strength. Any overrun breaks it.
+    Strength,
+    /// The speed of a slip. Any overrun is an error.
+    Slip,
+}
+
+impl Margin {
+    #[inline]
+    pub(super) fn of_force(value: f64) -> Self {
+        Self { value, measure: Measure::Force }
+    }
+
+    #[inline]
+    pub(super) fn of_slip(speed: f64, scales: &Scales) -> Self {
+        Self { value: speed / (0.3 * scales.stuck_speed()), measure: Measure::Slip }
+    }
 }
 
 /// Lists a manifold's margins. They come in the same order at every stage.
@@ -264,7 +285,7 @@ pub(super) fn margins(
     scales: &Scales,
     margins: &mut Vec<Margin>,
 ) {
-    let mut visit = |value: f64| margins.push(Margin { value, is_speed: false });
+    let mut visit = |value: f64| margins.push(Margin::of_force(value));
     if mode.corners.len() < contact.points.len() {
         let [a, b] = contact.bodies.map(|it| moved(solver.change(it), contact.origin - it.centre));
         let free = crate::constraint::relative_motion(contact.bodies, contact.origin);
@@ -284,7 +305,7 @@ pub(super) fn margins(
     }
     for grip in mode.grips.iter().filter(|grip| !grip.sticks) {
         let speed = mode.slip_of(grip.friction, mode.slip, contact.normal(), manifold.size).dot(&grip.way);
-        margins.push(Margin { value: speed / (0.3 * scales.stuck_speed()), is_speed: true });
+        margins.push(Margin::of_slip(speed, scales));
     }
 }
 

@@ -4,7 +4,7 @@
 //! so does a friction or a motor that slips. One that does not slip, or a limit, widens the range. While the effort is
 //! inside it, the coordinate *holds* its speed.
 
-use super::forces::Margin;
+use super::forces::{Margin, Measure};
 use super::scales::Scales;
 use crate::constraint::{Constraints, SolverBody, UNBOUNDED};
 use crate::joint::{Axis, Drive, Link, Linkage, Loads};
@@ -162,9 +162,9 @@ pub(super) fn note(
         let rooms = [effort - low, high - effort]
             .map(|room| Some(room / mode.slack).filter(|it| mode.holds && *it != f64::INFINITY));
         let leaving = (!mode.holds && mode.stop != 0.0).then(|| mode.stop * rate / scales.slack());
-        margins.extend(rooms.into_iter().chain([leaving]).flatten().map(|value| Margin { value, is_speed: false }));
+        margins.extend(rooms.into_iter().chain([leaving]).flatten().map(Margin::of_force));
         for [slip, way] in mode.slips(&drive, axis).filter(|_| !mode.holds) {
-            margins.push(Margin { value: slip / (0.3 * scales.stuck_speed()), is_speed: true });
+            margins.push(Margin::of_slip(slip, scales));
             stops.iter_mut().for_each(|stops| stops.push([slip, way * rate]));
         }
         let ([spring, damper], friction) = (drive.passive(axis.gap, axis.speed), -mode.ways[0] * drive.friction);
@@ -173,7 +173,7 @@ pub(super) fn note(
     }
     for (index, link) in joints.links.iter().enumerate().filter(|it| it.1.joint.strength.is_finite()) {
         let value = (1.0 - link.joint.strength.strain(&joints.wrench(index))) / scales.tolerance;
-        margins.push(Margin { value, is_speed: true });
+        margins.push(Margin { value, measure: Measure::Strength });
     }
     [lost, given]
 }

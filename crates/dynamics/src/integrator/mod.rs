@@ -202,8 +202,7 @@ impl Integrator {
         let is_brief = end < latest && end - start < 0.1 * self.stage.scales.grace();
         let accounts = self.record.accounts(scheme.weights, island, [start, length], &self.drift);
         // Where friction jams, as in Painlevé's paradox, the equations of the modes can make it push.
-        let (mass, speed) = (island.members.iter().map(|it| it.inertia.mass()).sum::<f64>(), self.stage.scales.speed);
-        if accounts.friction_work(end) > request.tolerance * mass * speed * speed {
+        if accounts.friction_work(end) > self.stage.scales.negligible_energy(island) {
             return Err(Unsolved);
         }
         Ok(Substep { end, is_brief, suggestion, accounts })
@@ -354,7 +353,7 @@ impl Integrator {
             self.evaluate(island, request, number, length).ok()?;
             self.record.is_steady(number, island, &self.stage.scales).then_some(())?;
         }
-        Some(length)
+        (self.record.error_in_loads(&SIMPSON, island, &self.stage.scales, length) <= 1.0).then_some(length)
     }
 
     /// Returns the scheme, the length whose error is within the tolerance, and a suggestion for the next.
@@ -373,10 +372,9 @@ impl Integrator {
             let (scheme, gain) =
                 if gain > 1.0 && suggestion < gain * length { (&EIGHTH_ORDER, 1.0) } else { (&FIFTH_ORDER, gain) };
             let first = usize::from(!self.record.depends_on_length(length));
-            let error =
-                self.attempt(scheme, first..scheme.last + 1, island, request, length).map_or(f64::INFINITY, |()| {
-                    self.record.error(scheme, island, &self.stage.scales, length) / request.tolerance
-                });
+            let error = self
+                .attempt(scheme, first..scheme.last + 1, island, request, length)
+                .map_or(f64::INFINITY, |()| self.record.error(scheme, island, &self.stage.scales, length));
             let factor = 0.9 * libm::pow(error, -scheme.order.recip());
             if self.stage.stiffness.coast(length * factor.max(0.2) * gain, request.tolerance) {
                 self.stage.kinematics.place(island, request.span[0], |member| island.members[member].state);

@@ -7,13 +7,13 @@ use carom_geom::{Mat3, Vec3};
 
 use super::accounts::{Accounts, Exchange};
 use super::drift::Drift;
-use super::forces::Margin;
+use super::forces::{Margin, Measure};
 use super::modes::{Mode, slip_rate};
 use super::scales::Scales;
 use super::scheme::{MOST_STAGES, Scheme, integral};
 use super::{Island, Motion, Stage, forces, joints};
 use crate::trajectory::{Change, Polynomial};
-use crate::tuning::{SLIP_LEAD, SLIP_RESPONSE};
+use crate::tuning::{MARGIN_SAFETY, SLIP_LEAD, SLIP_RESPONSE};
 use crate::{Wrench, virial};
 
 /// What is known of the path of a centre in a substep, without its trajectory.
@@ -236,8 +236,35 @@ impl Record {
         })
     }
 
-    /// The greatest error of any member, as a share of its size or speed.
+    /// The substep's error, in tolerances.
     pub(super) fn error(&self, scheme: &Scheme, island: &Island, scales: &Scales, length: f64) -> f64 {
+        let motion = self.error_in_motion(scheme, island, scales, length) / scales.tolerance;
+        let loads = self.error_in_loads(scheme, island, scales, length);
+        if loads > motion { loads } else { motion }
+    }
+
+    /// The motion may be simple while its loads are not, as when a motor holds its speed against a spring, or a block
+    /// slides over an edge. This is the error in their work and their margins, over what is allowed.
+    pub(super) fn error_in_loads(&self, scheme: &Scheme, island: &Island, scales: &Scales, length: f64) -> f64 {
+        // Rounding in the forces would shorten a substep without end.
+        if length <= scales.grace() {
+            return 0.0;
+        }
+        let stages = &self.stages[..=scheme.last];
+        let error = |value: &dyn Fn(&Findings) -> f64| {
+            stages.iter().zip(scheme.errors[0]).map(|(stage, weight)| value(stage) * weight).sum::<f64>().abs()
+        };
+        let of_margin = |index: usize| {
+            let least = stages.iter().map(|it| it.margins[index].value).fold(f64::INFINITY, f64::min);
+            error(&|it| it.margins[index].value) / (least / MARGIN_SAFETY).max(1.0)
+        };
+        let work = error(&|it| it.exchanges.iter().map(|it| it.work).sum()) * length;
+        let loads = (0..).zip(&stages[0].margins).filter(|it| it.1.measure != Measure::Slip);
+        loads.map(|it| of_margin(it.0)).fold(work / scales.negligible_energy(island), f64::max)
+    }
+
+    /// The greatest error of any member, as a share of its size or speed.
+    fn error_in_motion(&self, scheme: &Scheme, island: &Island, scales: &Scales, length: f64) -> f64 {
         let error = self.estimate(scheme.errors[0], island, scales, length);
         let Some(rough) = scheme.errors.get(1).map(|it| self.estimate(it, island, scales, length)) else {
             return error;
@@ -291,7 +318,9 @@ impl Record {
     pub(super) fn first_event(&self, scheme: &Scheme, grace: f64) -> f64 {
         let (mut first, stages) = (1.0, &self.stages[..scheme.nodes.len()]);
         for (index, start) in stages[0].margins.iter().enumerate() {
-            let floor = |share: f64| start.value.min(0.0) - if start.is_speed { 1.0 } else { (grace / share).max(1.0) };
+            let floor = |share: f64| {
+                start.value.min(0.0) - if start.measure == Measure::Force { (grace / share).max(1.0) } else { 1.0 }
+            };
             if stages.iter().all(|stage| stage.margins[index].value >= floor(1.0)) {
                 continue;
             }

@@ -78,6 +78,11 @@ impl Scales {
         0.3 * self.tolerance.sqrt() * self.acceleration
     }
 
+    /// The error that a substep may make in the energy.
+    pub(super) fn negligible_energy(&self, island: &Island) -> f64 {
+        self.tolerance * island.members.iter().map(|it| it.inertia.mass()).sum::<f64>() * self.speed * self.speed
+    }
+
     /// The acceleration of a contact that the solve for the modes cannot tell from none.
     pub(super) fn noise(&self) -> f64 {
         (0.01 * self.slack()).max(4.0 * self.residual)

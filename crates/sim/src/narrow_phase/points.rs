@@ -170,6 +170,13 @@ impl PointFinder {
                     found[spare].point.is_idle = true;
                     // A rim goes on across a seam.
                     (found[index].point.is_crossing, found[other].point.is_crossing) = (false, false);
+                } else if is_twin && a.manifold == b.manifold && a.rim + b.rim == 0.0 {
+                    // Where a corner has just passed a seam, its edges cross that, but they may rise from it.
+                    match [index, other].map(|it| found[it].contact.is_crossing()) {
+                        [true, false] => found[index].point.is_idle = true,
+                        [false, true] => found[other].point.is_idle = true,
+                        _ => {}
+                    }
                 }
             }
         }

@@ -44,6 +44,15 @@ fn a_motor_spins_a_wheel_up_at_its_greatest_torque_and_then_holds_its_speed() {
     close(run.world.energy().work_in, 90.0, 1e-5);
 }
 
+/// The motion is steady, so only the load shows that a long substep is too long.
+#[test]
+fn a_motor_that_holds_its_speed_past_a_spring_does_the_springs_work() {
+    let run = in_space(0.0, 0.0).dt(1.0).with([bob(ORIGIN).velocity(X)]).hung(0, Joint::slider(X).motor(1.0, 1e3));
+    let run = run.hung(0, Joint::spring([v(0.3, 0.05, 0.0), ORIGIN], 100.0).length(0.3)).after(1.0);
+    let stretch = |x: f64| (x - 0.3).hypot(0.05) - 0.3;
+    close(run.world.energy().work_in, 50.0 * (stretch(1.0).powi(2) - stretch(0.0).powi(2)), 1e-5);
+}
+
 #[test]
 fn a_motor_that_is_too_weak_is_driven_backward() {
     let run = on_earth(0.0, 0.0).with([bob(ORIGIN)]).hung(0, Joint::slider(Z).motor(1.0, 4.0)).after(1.0);

@@ -62,7 +62,8 @@ pub(super) static SIMPSON: Scheme = Scheme {
     nodes: &[0.0, 0.5, 1.0],
     stages: &[],
     weights: &[&[1.0, -1.5, 2.0 / 3.0], &[0.0, 2.0, -4.0 / 3.0], &[0.0, -0.5, 2.0 / 3.0]],
-    errors: &[],
+    // Less the trapezoidal rule.
+    errors: &[&[-1.0 / 3.0, 2.0 / 3.0, -1.0 / 3.0]],
     last: 2,
     order: 3.0,
 };

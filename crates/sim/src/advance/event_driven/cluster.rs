@@ -200,16 +200,18 @@ impl<'a> Cluster<'a> {
             }
 
             let together = link.tolerance.together();
-            let lands = !pair.was_lasting && found[first..].iter().any(|it| it.point.gap <= together);
+            let is_known = |point: &ContactPoint| {
+                link.points.iter().any(|it| (it.pieces, it.feature) == (point.pieces, point.feature))
+            };
+            let lands = found[first..].iter().any(|it| it.point.gap <= together && !is_known(&it.point));
             let (landing, mut kept) = (if lands { landing_gap(region, timeline, pair.link) } else { together }, first);
             for index in first..found.len() {
                 let point = &found[index].point;
                 let speed = encounter.parting_speed(point.position, point.normal);
                 let role = role_of(region, timeline, pair.link, point, speed);
                 // A point that is still on its way lands at its own time.
-                let is_known = || link.points.iter().any(|it| (it.pieces, it.feature) == (point.pieces, point.feature));
                 let is_slow = speed.abs() <= rest::lasting_speed(role.rest_speed, pair.creep_speed, 0.0);
-                if point.gap <= landing || is_slow || is_known() {
+                if point.gap <= landing || is_slow || is_known(point) {
                     found.swap(kept, index);
                     roles.push(role);
                     kept += 1;
@@ -221,7 +223,7 @@ impl<'a> Cluster<'a> {
     }
 }
 
-/// When a pair first touches, the gap within which its other points land too. The pose of a supported body is only
+/// When a point of a pair lands, the gap within which others land too. The pose of a supported body is only
 /// known to the drift of its contacts, and that must not split a flat landing into a clatter.
 fn landing_gap(region: &Region, timeline: &Timeline, index: u32) -> f64 {
     let tolerance = &region.links[index as usize].tolerance;
