@@ -65,6 +65,11 @@ impl Drift {
         joints.between_bodies().for_each(|(index, link, it)| {
             drift.give(island, kinematics, (link.ends, link.shift), it.origin, joints.wrench(index))
         });
+        if let Some(world) = island.world {
+            let [before, after] = joints::drift_work(joints, joint_modes);
+            drift.given[world].work += (before + after) / 2.0;
+            drift.loss += before / 2.0;
+        }
         Ok(drift)
     }
 

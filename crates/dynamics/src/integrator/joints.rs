@@ -72,13 +72,36 @@ pub(super) fn open(
     scales: &mut Scales,
     fastest: f64,
 ) -> bool {
-    let (mut is_open, speed) = (false, scales.speed);
+    // The efforts of slips may raise the speed that counts as stuck. A slip must be judged by the same one as its margin,
+    // or it would overrun its stop to and fro. If it then sticks, its effort is not in play after all.
+    let (unraised, mut stuck_speed) = (*scales, scales.stuck_speed());
+    loop {
+        let is_open = open_at(stuck_speed, (joints, bodies), modes, scales, fastest);
+        if scales.stuck_speed() <= stuck_speed {
+            return is_open;
+        }
+        (stuck_speed, *scales) = (scales.stuck_speed(), unraised);
+    }
+}
+
+fn open_at(
+    stuck_speed: f64,
+    (joints, bodies): (&Linkage, &[SolverBody]),
+    modes: &mut Vec<JointMode>,
+    scales: &mut Scales,
+    fastest: f64,
+) -> bool {
+    let mut is_open = false;
     modes.clear();
     for (link, placed) in joints.links.iter().zip(&joints.placed) {
         let (mut mode, axis) = (JointMode::default(), &placed.coordinate);
         if let Some(drive) = link.joint.row_drive() {
-            let way = |slip: f64| if slip.abs() <= scales.stuck_speed() { 0.0 } else { slip.signum() };
-            mode.ways = drive.motors().map(|motor| way(axis.speed - motor.speed));
+            mode.ways = drive.motors().map(|motor| {
+                // However strong a motor is, it may have stalled.
+                let (slip, stalled) = (axis.speed - motor.speed, motor.speed.abs() / 2.0);
+                let sticks = slip.abs() <= if stalled > 0.0 { stuck_speed.min(stalled) } else { stuck_speed };
+                if sticks { 0.0 } else { slip.signum() }
+            });
             mode.stop = if link.state.stop * axis.speed > fastest { 0.0 } else { link.state.stop };
             let ([low, high], mobility) =
                 (mode.range(&drive, axis), link.ends.iter().map(|&it| bodies[it].inverse_mass()).sum::<f64>());
@@ -88,9 +111,7 @@ pub(super) fn open(
         }
         modes.push(mode);
     }
-    // The efforts may have raised the speed that counts as stuck. A slip must be judged by the same one as its margin,
-    // or it would overrun its stop to and fro.
-    if scales.speed > speed { open(joints, bodies, modes, scales, fastest) } else { is_open }
+    is_open
 }
 
 /// Adds a block for each joint. The modes are `known`, or else the solve is to choose them.
@@ -197,6 +218,15 @@ pub(super) fn add_drifts(constraints: &mut Constraints, joints: &Linkage, bodies
             |_, _| [0.0; 2],
         );
     }
+}
+
+/// What the impulses of [`add_drifts`] give through motors: the work at the speeds before, and at those that they hold.
+pub(super) fn drift_work(joints: &Linkage, modes: &[JointMode]) -> [f64; 2] {
+    let running = driven(joints, modes).filter(|it| it.3.holds && it.3.held_speed(&it.1) != 0.0);
+    running.fold([0.0; 2], |[before, after], (index, drive, axis, _)| {
+        let impulse = joints.links[index].state.loads.effort;
+        [before + impulse * axis.speed, after + impulse * drive.motor.speed]
+    })
 }
 
 /// Gives the island's joints the forces of the latest solve.

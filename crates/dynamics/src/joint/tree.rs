@@ -153,8 +153,10 @@ impl Tree {
         for index in (0..self.tiles.len()).rev() {
             let (tile, couplings) = (&self.tiles[index], &self.couplings[self.tiles[index].later.clone()]);
             let value = couplings.iter().fold(tile.value, |rest, it| rest - it.entry * self.tiles[it.tile].value);
-            let loads = &mut linkage.links[tile.joint].state.loads.locked[tile.rows.start..][..3];
-            loads.copy_from_slice((value * tile.sign).as_slice());
+            let loads = &mut linkage.links[tile.joint].state.loads;
+            loads.locked[tile.rows.start..][..3].copy_from_slice((value * tile.sign).as_slice());
+            // It may have had a drive or a gear until now.
+            (loads.effort, loads.geared) = (0.0, 0.0);
             self.tiles[index].value = value;
         }
         true

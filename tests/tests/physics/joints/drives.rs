@@ -53,6 +53,18 @@ fn a_motor_that_holds_its_speed_past_a_spring_does_the_springs_work() {
     close(run.world.energy().work_in, 50.0 * (stretch(1.0).powi(2) - stretch(0.0).powi(2)), 1e-5);
 }
 
+/// The ram knocks the block ahead ever less, and then pushes it at its own speed.
+#[test]
+fn a_motor_far_stronger_than_it_need_be_keeps_the_accuracy() {
+    for effort in [1e2, 1e6, 1e12] {
+        let (ram, load) = (block([0.2; 3], v(0.0, 0.0, 0.15)), block([0.2; 3], v(0.25, 0.0, 0.1)));
+        let run = on_earth(0.3, 0.0).with([floor(), ram, load.drag(Drag::default().with_linear(20.0))]);
+        let run = run.hung(1, Joint::slider(X).motor(0.3, effort)).after(1.0).balanced(1e-6);
+        near(run.body(2).velocity(), X * 0.3, 1e-6);
+        close(run.joint(0).force().x, 20.0 * 0.3, 1e-5);
+    }
+}
+
 #[test]
 fn a_motor_that_is_too_weak_is_driven_backward() {
     let run = on_earth(0.0, 0.0).with([bob(ORIGIN)]).hung(0, Joint::slider(Z).motor(1.0, 4.0)).after(1.0);

@@ -65,6 +65,20 @@ fn a_motor_is_started_reversed_and_let_go_between_steps() {
 }
 
 #[test]
+fn a_weight_falls_freely_once_the_motor_or_the_gear_that_bears_it_is_gone() {
+    let hoist = || on_earth(0.0, 0.0).with([bob(ORIGIN), bob(X)]).hung(0, Joint::slider(Z).motor(1.0, 1e3));
+    let mut switched_off = hoist().after(0.5);
+    switched_off.world.set_motor(switched_off.joint(0).id(), 1.0, 0.0).unwrap();
+    close(switched_off.after(0.5).balanced(SMOOTH).joint(0).speed(), 1.0 - 0.5 * G, 1e-9);
+
+    let mut geared = hoist().hung(1, Joint::slider(Z));
+    let gear = geared.world.add_joint(Joint::gear([0, 1].map(|it| geared.joint(it).id()), 1.0)).unwrap();
+    let mut geared = geared.after(0.5);
+    geared.world.remove_joint(gear).unwrap();
+    close(geared.after(0.5).balanced(SMOOTH).joint(1).speed(), 1.0 - 0.5 * G, 1e-9);
+}
+
+#[test]
 fn moving_a_target_wakes_the_joint_and_books_the_springs_energy() {
     for (joint, target) in [(Joint::slider(X).stiffness(9.0), 0.2), (Joint::spring([ORIGIN, X], 9.0), 1.2)] {
         let mut run = in_space(0.0, 0.0).with([bob(X)]).hung(0, joint).after(0.5);
