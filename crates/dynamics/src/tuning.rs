@@ -24,7 +24,11 @@ pub(crate) const UNSOLVED: f64 = 1e-3;
 /// of Newton's steps; lower, and rounding decides how the load is shared.
 pub(crate) const COMPLIANCE: f64 = 1e-8;
 
-/// The same for the joints of a closed loop at the default accuracy, over the most mass that they meet in an ordinary
+/// How far joints give way beside contacts that they make redundant. Higher, and a cart's wheels splay; lower, and
+/// rounding decides the joints' forces.
+pub(crate) const JOINT_SOFTNESS: f64 = 1e-2;
+
+/// How far the joints of a closed loop give way at the default accuracy, over the most mass that they meet in an ordinary
 /// pose. At a dead point some rows lose their hold, and with this the loop coasts through. Higher, and loops give way
 /// in ordinary poses; lower, and drift turns a four-bar onto its other branch.
 pub(crate) const LOOP_COMPLIANCE: f64 = 1e-3;
@@ -38,6 +42,14 @@ pub(crate) const STANDING: f64 = 0.01;
 /// Higher, and a loop that only comes near a dead point loses energy; lower, and drift turns a four-bar onto its other
 /// branch.
 pub(crate) const SHARP_BEND: f64 = 2.0;
+
+/// The share of an effort that counts among the accelerations in play, if it only presses. Higher, and a light body in a
+/// strong grip moves wrongly; lower, and the solver cannot find its forces finely enough.
+pub(crate) const BORNE_EFFORT: f64 = 1e-3;
+
+/// The drift that is left alone, as a share of the slip that counts as stuck: in contacts, in joints, and in an island
+/// that has both. Higher, and it adds up, or in a redundant island feeds itself; lower, and more substeps take a solve.
+pub(crate) const IGNORED_DRIFT: [f64; 3] = [0.03, 0.9, 1e-5];
 
 /// The factor by which a mechanism that creeps is stiffened, and how often at most. More of either, and rounding
 /// decides its forces; less of the first takes more solves, and less of the second leaves it creeping.

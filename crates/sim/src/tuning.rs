@@ -52,6 +52,9 @@ pub(crate) const EVENT_BURST: f64 = 2e6;
 /// The work that it earns in each substep that time-stepping would take: this much, and the second figure for each
 /// body. Higher, and heaps keep trying events; lower, and a few rattling bodies are time-stepped.
 pub(crate) const EVENT_INCOME: [f64; 2] = [2e4, 100.0];
+/// The burst and the first figure of the income, where a motor runs. Time-stepping's errors would add up there for as
+/// long as it does. Higher, and a machine that rattles is slow; lower, and a cart that turns is time-stepped, and stalls.
+pub(crate) const MOTOR_BUDGET: [f64; 2] = [1e7, 2e6];
 /// A body that owes this share of the burst shares a budget with those within its radius of it. Higher, and each column
 /// of a falling pile spends a whole burst; lower, and bodies that never touch are time-stepped together.
 pub(crate) const POOLED_DEBT: f32 = 1.0 / 128.0;

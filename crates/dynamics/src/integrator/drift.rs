@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 use super::accounts::Exchange;
 use super::forces::{Face, add_loads, add_stuck};
 use super::kinematics::Kinematics;
-use super::{Island, Stage, Unsolved, joints};
+use super::{Island, Stage, Unsolved, joints, stiffness};
 use crate::constraint::SolverBody;
 use crate::solver::{Goal, Solver};
-use crate::tuning::CAPTURE_JOLT;
+use crate::tuning::{CAPTURE_JOLT, IGNORED_DRIFT};
 use crate::{State, Wrench};
 
 /// The least impulses that do so.
@@ -30,8 +30,12 @@ impl Drift {
     pub(super) fn find(island: &Island, stage: &Stage, probe: &mut Stage, work: &mut usize) -> Result<Self, Unsolved> {
         let Stage { kinematics, modes, joint_modes, scales, .. } = stage;
         let given = SmallVec::from_elem(Exchange::default(), island.supports.len());
-        let (mut drift, allowed) = (Self { given, is_gentle: true, ..Self::default() }, 0.03 * scales.stuck_speed());
-        if !drifts(island, stage, allowed) && !joints::drifts(&kinematics.joints, joint_modes, 30.0 * allowed) {
+        let mut drift = Self { given, is_gentle: true, ..Self::default() };
+        let [mut in_contacts, mut in_joints, in_both] = IGNORED_DRIFT.map(|share| share * scales.stuck_speed());
+        if !joint_modes.is_empty() && modes.iter().any(|mode| !mode.corners.is_empty()) {
+            (in_contacts, in_joints) = (in_both, in_both);
+        }
+        if !drifts(island, stage, in_contacts) && !joints::drifts(&kinematics.joints, joint_modes, in_joints) {
             return Ok(drift);
         }
         let (solver, Kinematics { bodies, joints, .. }) = (&mut probe.solver, &mut probe.kinematics);
@@ -124,6 +128,7 @@ pub(super) fn hold(island: &Island, stage: &Stage, bodies: &[SolverBody], solver
     }
     let first_joint = constraints.blocks.len();
     joints::add_drifts(constraints, &kinematics.joints, bodies, joint_modes);
+    stiffness::favour_joints(constraints, &kinematics.joints, first_joint);
     constraints.rows.iter_mut().for_each(|row| row.impulse = 0.0);
     first_joint
 }

@@ -74,6 +74,7 @@ pub(super) fn solve(stage: &mut Stage, island: &Island, length: f64, most_work: 
         }
         let first_joint = constraints.blocks.len();
         joints::add_forces(constraints, &kinematics.joints, &kinematics.bodies, joint_modes, true);
+        stiffness::favour_joints(constraints, &kinematics.joints, first_joint);
         stiffness::apply(constraints, stiffness);
         work += solver.solve_smooth(goal, *keeps_shares).ok_or(Unsolved)? + 32 * island.points.len();
         kinematics.joints.read_all(&solver.parts[0], first_joint);

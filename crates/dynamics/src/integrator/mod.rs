@@ -116,6 +116,16 @@ impl Stage {
         self.kinematics.place(island, request.span[0], |member| island.members[member].state);
         (self.scales, self.stiffness) = (Scales::of(island, &self.kinematics, request), Stiffness::default());
     }
+
+    /// See [`Integrator::acceleration`].
+    fn acceleration(&self, island: &Island, member: usize) -> f64 {
+        if !self.is_solved {
+            return f64::INFINITY;
+        }
+        let body = &self.kinematics.bodies[member];
+        let [linear, angular] = self.solver.change(body);
+        (body.velocity + linear).norm() + (body.angular_velocity + angular).norm() * island.members[member].radius
+    }
 }
 
 impl Integrator {
@@ -161,12 +171,7 @@ impl Integrator {
     /// After [`Self::find_modes`], the greatest acceleration of any point of a member, or infinity if that is not
     /// known.
     pub fn acceleration(&self, island: &Island, member: usize) -> f64 {
-        if !self.stage.is_solved {
-            return f64::INFINITY;
-        }
-        let body = &self.stage.kinematics.bodies[member];
-        let [linear, angular] = self.stage.solver.change(body);
-        (body.velocity + linear).norm() + (body.angular_velocity + angular).norm() * island.members[member].radius
+        self.stage.acceleration(island, member)
     }
 
     /// After [`Self::find_modes`], shares the load among the island's points by even pressure, if that is affordable.
@@ -247,8 +252,12 @@ impl Integrator {
             self.stage.tree.plan(&self.stage.kinematics.joints, island.members.len());
         }
         self.first_stage(island, request, length)?;
+        // The modes contradict each other, as where friction jams.
+        if self.record.starts_absurd(&self.stage.scales) {
+            return Err(Unsolved);
+        }
         // End the substep where a slip stops. The next one then finds that it sticks.
-        length = length.min(self.record.time_to_stop(&self.stage));
+        length = length.min(self.record.time_to_stop(&self.stage.scales));
         length = self.record.time_to_veer(island, &self.stage, length);
         if !island.joints.is_empty() {
             // A hinge that gains speed must not turn so far that its turns are miscounted.

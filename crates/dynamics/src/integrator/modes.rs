@@ -14,7 +14,7 @@ use crate::constraint::{
     relative_motion, tangents_of,
 };
 use crate::solver::{Goal, Solver};
-use crate::tuning::{PRESSURE_ROUNDS, UNSOLVED};
+use crate::tuning::{BORNE_EFFORT, PRESSURE_ROUNDS, UNSOLVED};
 
 /// The mode of one cone.
 #[derive(Clone, Copy, Debug)]
@@ -140,6 +140,22 @@ pub(super) fn assume_standing(island: &Island, stage: &mut Stage) {
 /// Fills in one mode for each manifold where the stage has been placed, and leaves the forces in its points and its
 /// solver. Unless it `captures` them, a point that parts bears no load.
 pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {
+    let before = stage.scales;
+    solve(island, stage, captures, work)?;
+    if stage.scales.acceleration <= 10.0 * before.acceleration {
+        return Ok(());
+    }
+    // A great effort may only press, as a stalled motor does. Errors must be small beside the motion that is left.
+    let moving = (0..island.members.len()).map(|member| stage.acceleration(island, member));
+    let ceiling = moving.fold(BORNE_EFFORT * stage.scales.acceleration, f64::max);
+    if ceiling >= 0.1 * stage.scales.acceleration {
+        return Ok(());
+    }
+    stage.scales = Scales { ceiling, ..before };
+    solve(island, stage, captures, work)
+}
+
+fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {
     let Stage { kinematics, modes, joint_modes, is_solved, scales, solver, keeps_shares, .. } = stage;
     let fastest = if captures { f64::INFINITY } else { scales.stuck_speed() };
     *keeps_shares = false;
@@ -155,8 +171,10 @@ pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &
         modes.push(mode);
         resting.push(cones);
     }
-    let (mut goal, mut residual) =
-        (Goal::new((0.1 * scales.tolerance).min(1e-3 * UNSOLVED) * scales.acceleration, scales.work), 0.0);
+    // Joints make the contacts of a cart's wheels redundant, and their drift then leaves them no exact solution.
+    let error =
+        if island.joints.is_empty() { 0.1 * scales.tolerance * scales.acceleration } else { 0.01 * scales.slack() };
+    let (mut goal, mut residual) = (Goal::new(error.min(1e-3 * UNSOLVED * scales.acceleration), scales.work), 0.0);
     // Joints may hold a contact closed by themselves, as they hold geared wheels. One that has borne no load is first
     // tried without any, or it would take a share of theirs.
     let is_new = |manifold: &Manifold| {
@@ -176,8 +194,10 @@ pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &
         }
         joints::add_forces(constraints, &kinematics.joints, &kinematics.bodies, joint_modes, false);
         let effort = solver.solve(goal);
-        // Joints can make a contact's rows redundant, and how long its friction holds then depends on their shares.
-        if !island.joints.is_empty() && resting.iter().flatten().any(Option::is_some) {
+        // Joints can make a contact's rows redundant, and its friction then depends on their shares. A few sweeps keep
+        // those of the warm start.
+        let has_strayed = effort.work > 8 * solver.rows();
+        if !island.joints.is_empty() && (has_strayed || resting.iter().flatten().any(Option::is_some)) {
             *work += solver.relieve(goal, effort.residual);
         }
         kinematics.joints.read_all(&solver.parts[0], island.manifolds.len());
@@ -198,6 +218,14 @@ pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &
             solver.parts[0].share_out(block, points, 1.0);
             is_settled &=
                 !let_slip(solver, &kinematics.contact(island, manifold), manifold, mode, &mut resting[block], scales);
+            is_settled &= island.joints.is_empty()
+                || !let_run(
+                    mode,
+                    &mut resting[block],
+                    kinematics.points[manifold.points.start].normal,
+                    manifold,
+                    scales,
+                );
             // A face's friction was placed by the loads and the way from before this solve.
             let has_turned = ways.iter().zip(&mode.grips).any(|(before, now)| (before.way - now.way).amax() > 1e-3);
             let slips = mode.radius > 0.0 && mode.grips.iter().any(|it| it.way != Vec3::zeros());
@@ -279,6 +307,22 @@ fn let_slip(
         if way.is_some() && std::mem::take(holds) {
             has_changed |=
                 friction.coefficient(&manifold.surface, true) > friction.coefficient(&manifold.surface, false);
+        }
+    }
+    has_changed
+}
+
+/// A slow slip was taken to stop at once, but joints may drive it on. Lets each that does not stick go its own way, and
+/// returns whether there was any.
+fn let_run(mode: &mut Mode, resting: &mut Resting, normal: Vec3, manifold: &Manifold, scales: &Scales) -> bool {
+    let mut has_changed = false;
+    for cone in 0..mode.grips.len() {
+        let own = mode.slip_of(mode.grips[cone].friction, mode.slip, normal, manifold.size);
+        if let Some(way) = own.try_normalize(scales.stuck_speed())
+            && !mode.grips[cone].sticks
+            && resting[cone].take().is_some()
+        {
+            (mode.grips[cone].way, has_changed) = (way, true);
         }
     }
     has_changed

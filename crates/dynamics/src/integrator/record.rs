@@ -180,14 +180,20 @@ impl Record {
         self.stages[0].margins.iter().any(|margin| margin.value < -overrun)
     }
 
+    /// Whether some force is past its bound at the first stage by more than all that are in play.
+    pub(super) fn starts_absurd(&self, scales: &Scales) -> bool {
+        let floor = -10.0 * scales.acceleration / scales.slack();
+        self.stages[0].margins.iter().any(|margin| margin.measure == Measure::Force && margin.value < floor)
+    }
+
     /// Whether the first stage must be found again for a substep of this length, since some friction slides.
     pub(super) fn depends_on_length(&self, length: f64) -> bool {
         !self.stops.is_empty() && length != self.length
     }
 
     /// When the first slip would stop, at its first rate.
-    pub(super) fn time_to_stop(&self, stage: &Stage) -> f64 {
-        let slowing = self.stops.iter().filter(|[slip, rate]| *slip > stage.scales.stuck_speed() && *rate < 0.0);
+    pub(super) fn time_to_stop(&self, scales: &Scales) -> f64 {
+        let slowing = self.stops.iter().filter(|[slip, rate]| *slip > scales.stuck_speed() && *rate < 0.0);
         slowing.map(|[slip, rate]| slip / -rate).fold(f64::INFINITY, f64::min)
     }
 
@@ -239,7 +245,9 @@ impl Record {
     /// The substep's error, in tolerances.
     pub(super) fn error(&self, scheme: &Scheme, island: &Island, scales: &Scales, length: f64) -> f64 {
         let motion = self.error_in_motion(scheme, island, scales, length) / scales.tolerance;
-        let loads = self.error_in_loads(scheme, island, scales, length);
+        // The loads jump at the stage where a slip stops, however short the substep is.
+        let stops = length >= self.time_to_stop(scales);
+        let loads = if stops { 0.0 } else { self.error_in_loads(scheme, island, scales, length) };
         if loads > motion { loads } else { motion }
     }
 

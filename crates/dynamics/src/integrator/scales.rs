@@ -9,6 +9,8 @@ pub(super) struct Scales {
     /// The greatest acceleration and speed in play.
     pub acceleration: f64,
     pub speed: f64,
+    /// The most that a joint's effort counts for among the accelerations.
+    pub ceiling: f64,
     /// The request's.
     pub tolerance: f64,
     pub work: usize,
@@ -55,6 +57,7 @@ impl Scales {
         Self {
             acceleration,
             speed: speed + (acceleration * size).sqrt(),
+            ceiling: f64::INFINITY,
             tolerance: request.tolerance,
             work: request.work,
             residual: 0.0,
@@ -62,8 +65,9 @@ impl Scales {
         }
     }
 
-    /// Takes in another acceleration, of a body of this size.
+    /// Takes in the acceleration that an effort would give a free body of this size.
     pub(super) fn allow_for(&mut self, acceleration: f64, size: f64) {
+        let acceleration = acceleration.min(self.ceiling);
         self.acceleration = self.acceleration.max(acceleration);
         self.speed = self.speed.max((acceleration * size).sqrt());
     }

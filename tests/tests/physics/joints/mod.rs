@@ -5,6 +5,7 @@ mod breaking;
 mod chains;
 mod drives;
 mod editing;
+mod machines;
 mod supports;
 mod swings;
 mod trees;

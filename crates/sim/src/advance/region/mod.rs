@@ -90,7 +90,9 @@ impl<'a> Region<'a> {
             self.take_in_mechanism(member);
         }
         let paces = bodies.iter().map(|&body| self.slice.paces[body as usize]);
-        self.budget = Budget::new(&self.slice.store.accuracy, paces, self.slice.length / self.stepping_substep());
+        let has_motor = self.joints.all.iter().any(|it| it.link.joint.drive.is_running());
+        let substeps = self.slice.length / self.stepping_substep();
+        self.budget = Budget::new(&self.slice.store.accuracy, paces, substeps, has_motor);
         if !self.budget.is_spent() {
             self.members.iter_mut().for_each(|it| it.ignored = None);
         }

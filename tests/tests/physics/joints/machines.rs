@@ -1,0 +1,59 @@
+//! Carts and grippers, in which joints and contacts are redundant or motors stall.
+
+use std::f64::consts::FRAC_PI_2;
+
+use super::*;
+
+const RADIUS: f64 = 0.1;
+
+/// A cart of 10 kg on four wheels of 1 kg, at the corners of a square of 0.4 m. It rolls along x at `speed`.
+/// `axle` finishes the hinge of a wheel on the side y = ±1.
+fn cart(wheel: &Shape, speed: f64, axle: impl Fn(Joint, f64) -> Joint) -> Run {
+    let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|[x, y]| v(0.2 * x, 0.2 * y, RADIUS));
+    let wheels = corners.map(|at| {
+        let wheel = Body::new(wheel.clone()).mass(1.0).position(at).orientation(turn(X, FRAC_PI_2));
+        wheel.velocity(X * speed).angular_velocity(Y * speed / RADIUS)
+    });
+    let chassis = block([0.6, 0.3, 0.1], Z * 0.15).mass(10.0).velocity(X * speed);
+    let run = on_earth(0.5, 0.8).with([chassis].into_iter().chain(wheels).chain([floor()]));
+    (1..).zip(corners).fold(run, |run, (index, at)| run.joined([0, index], axle(Joint::hinge(at, Y), at.y.signum())))
+}
+
+#[test]
+fn a_cart_on_wide_wheels_coasts_straight_on() {
+    let run = cart(&Shape::cylinder(RADIUS, 0.05), 8.0, |hinge, _| hinge).after(3.0).balanced(1e-8);
+    assert_eq!(run.world.fallbacks(), 0);
+    near(run.body(0).position(), v(24.0, 0.0, 0.15), 1e-6);
+}
+
+#[test]
+fn a_cart_with_four_driven_wheels_reaches_their_speed() {
+    for effort in [3.0, 1e6] {
+        let run = cart(&Shape::cylinder(RADIUS, 0.05), 0.0, |hinge, _| hinge.motor(10.0, effort)).after(1.5);
+        let run = run.balanced(1e-6);
+        assert_eq!(run.world.fallbacks(), 0);
+        near(run.body(0).velocity(), X, 1e-6);
+        close(run.body(0).position().y, 0.0, 1e-6);
+    }
+}
+
+/// The moments of the friction cancel once each wheel slips as fast along as across: 0.5 − 0.2 Ω = 0.2 Ω.
+#[test]
+fn a_cart_whose_sides_drive_opposite_ways_turns_on_the_spot() {
+    let run = cart(&Shape::sphere(RADIUS), 0.0, |hinge, side| hinge.motor(5.0 * side, 2.0)).after(2.0).balanced(1e-6);
+    near(run.body(0).angular_velocity(), -Z * 1.25, 1e-5);
+    near(run.body(0).position(), Z * 0.15, 1e-6);
+}
+
+#[test]
+fn a_gripper_turns_its_load_alike_however_hard_it_squeezes() {
+    for effort in [100.0, 1e6] {
+        let finger = |side: f64| block([0.01, 0.04, 0.08], v(0.035 * side, 0.0, -0.08)).mass(0.1);
+        let parts = [block([0.2, 0.05, 0.02], ORIGIN), finger(1.0), finger(-1.0), block([0.06; 3], -Z * 0.1).mass(0.5)];
+        let run = on_earth(0.5, 0.5).with(parts).hung(0, Joint::hinge(ORIGIN, Y).motor(1.0, 1e6));
+        let run = run.joined([0, 1], Joint::fixed()).joined([0, 2], Joint::slider(X).motor(0.05, effort));
+        let run = run.after(2.0).balanced(1e-4);
+        near(run.body(3).position(), hanging(-2.0) * 0.1, 1e-5);
+        assert!(run.impacts.is_empty());
+    }
+}
