@@ -52,9 +52,9 @@ pub(crate) const EVENT_BURST: f64 = 2e6;
 /// The work that it earns in each substep that time-stepping would take: this much, and the second figure for each
 /// body. Higher, and heaps keep trying events; lower, and a few rattling bodies are time-stepped.
 pub(crate) const EVENT_INCOME: [f64; 2] = [2e4, 100.0];
-/// The burst and the first figure of the income, where a motor runs. Time-stepping's errors would add up there for as
-/// long as it does. Higher, and a machine that rattles is slow; lower, and a cart that turns is time-stepped, and stalls.
-pub(crate) const MOTOR_BUDGET: [f64; 2] = [1e7, 2e6];
+/// The burst and the first figure of the income, for a few bodies among which a motor runs. Higher, and a machine that
+/// rattles is slow; lower, and a cart that turns on wide wheels is time-stepped, which brakes it.
+pub(crate) const MACHINE_BUDGET: [f64; 2] = [1e7, 2e6];
 /// A body that owes this share of the burst shares a budget with those within its radius of it. Higher, and each column
 /// of a falling pile spends a whole burst; lower, and bodies that never touch are time-stepped together.
 pub(crate) const POOLED_DEBT: f32 = 1.0 / 128.0;
@@ -146,8 +146,8 @@ pub(crate) const SETTLING_SWEEPS: [usize; 2] = [96, 600_000];
 /// The steps that Newton's method is taken to need in a kick, where many contacts open or begin to slide. Higher, and
 /// small heaps sink for want of it; lower, and it takes work that sweeps would use better.
 pub(crate) const KICK_NEWTON_STEPS: usize = 4;
-/// The work that a tower may spend on a direct solve, and the share of the usual error that it may be left with. More
-/// of the first or less of the second, and towers cost more; the other way, and they topple.
+/// The work that a tower or a machine may spend on a direct solve, and the share of the usual error that it may be left
+/// with. More of the first or less of the second, and they cost more; the other way, and towers topple.
 pub(crate) const TOWER_WORK: usize = 400_000;
 pub(crate) const TOWER_PRECISION: f64 = 1e-3;
 /// The same share for a region with joints. Higher, and a chain stretches; lower, and it costs more.

@@ -22,7 +22,7 @@ pub(super) struct Drift {
     pub given: SmallVec<[Exchange; 1]>,
     /// The kinetic energy that they take.
     pub loss: f64,
-    /// They change some member's speed by no more than a negligible hop would.
+    /// They can be met, and change no member's speed by more than a negligible hop would.
     pub is_gentle: bool,
 }
 
@@ -46,6 +46,7 @@ impl Drift {
         let loaded = island.manifolds.iter().zip(modes).filter(|it| !it.1.corners.is_empty());
         let first_joint = hold(island, stage, bodies, solver);
         *work += solver.solve_smooth(Goal::new(0.0, scales.work), false).ok_or(Unsolved)?;
+        drift.is_gentle = joint_modes.is_empty() || solver.greatest_velocity() <= scales.stuck_speed();
         drift.states.extend(island.members.iter().map(|member| member.state));
         for (block, (manifold, _)) in loaded.enumerate() {
             let (origin, places) = (kinematics.contact(island, manifold).origin, island.ends(manifold));

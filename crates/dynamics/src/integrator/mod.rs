@@ -148,7 +148,9 @@ impl Integrator {
     pub fn find_modes(&mut self, island: &mut Island, request: &Request) -> Result<(), Unsolved> {
         let Self { stage, probe, drift, work, .. } = self;
         stage.begin(island, request);
+        let scales = stage.scales;
         for captures in [true, false] {
+            stage.scales = scales;
             let found = modes::choose(island, stage, captures, work);
             island.points.copy_from_slice(&stage.kinematics.points);
             joints::share_out(&stage.kinematics.joints, &stage.joint_modes, &mut island.joints);

@@ -88,7 +88,7 @@ impl Mode {
         self.grips.clear();
     }
 
-    fn new(contact: &Contact, manifold: &Manifold, scales: &Scales) -> (Self, Resting) {
+    fn new(contact: &Contact, manifold: &Manifold, scales: &Scales, may_stop: bool) -> (Self, Resting) {
         let (slip, normal) = (contact.slip(), contact.normal());
         let radius = contact.points.iter().map(|point| (point.position - contact.origin).norm()).fold(0.0, f64::max);
         let response = |body: &SolverBody, tangent: Vec3| {
@@ -104,7 +104,7 @@ impl Mode {
         for (friction, resting) in Friction::on(&manifold.surface).zip(&mut resting) {
             let (slip, force) = (mode.slip_of(friction, slip, normal, manifold.size), Wrench::default());
             // A slip that friction could stop within a negligible distance may stop at once.
-            let distance = 0.1 * scales.tolerance * manifold.size;
+            let distance = if may_stop { 0.1 * scales.tolerance * manifold.size } else { 0.0 };
             let slowest = (2.0 * mode.braking(friction, manifold, load) * distance).sqrt();
             let way = slip.try_normalize(scales.stuck_speed().max(slowest));
             *resting = way.is_none().then(|| slip.norm() <= scales.stuck_speed());
@@ -133,12 +133,12 @@ pub(super) fn assume_standing(island: &Island, stage: &mut Stage) {
     stage.modes.extend(island.manifolds.iter().map(|manifold| {
         let contact = stage.kinematics.contact(island, manifold);
         let corners = corners_of(contact.points, |_| true, manifold.resolution);
-        Mode { corners, ..Mode::new(&contact, manifold, &stage.scales).0 }
+        Mode { corners, ..Mode::new(&contact, manifold, &stage.scales, true).0 }
     }));
 }
 
 /// Fills in one mode for each manifold where the stage has been placed, and leaves the forces in its points and its
-/// solver. Unless it `captures` them, a point that parts bears no load.
+/// solver. Unless it `captures` them, a point that parts bears no load, and joints may keep a slow slip going.
 pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {
     let before = stage.scales;
     solve(island, stage, captures, work)?;
@@ -166,8 +166,9 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
         return Ok(());
     }
     let mut resting = SmallVec::<[Resting; 4]>::new();
+    let may_stop = captures || island.joints.is_empty();
     for manifold in &island.manifolds {
-        let (mode, cones) = Mode::new(&kinematics.contact(island, manifold), manifold, scales);
+        let (mode, cones) = Mode::new(&kinematics.contact(island, manifold), manifold, scales, may_stop);
         modes.push(mode);
         resting.push(cones);
     }

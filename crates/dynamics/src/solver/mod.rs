@@ -118,6 +118,13 @@ impl Solver {
         self.parts[0].velocity(&self.parts[0].blocks[block], row, &self.changes)
     }
 
+    /// The greatest of those, which is not zero after [`Self::solve_smooth`] if redundant rows disagree.
+    pub(crate) fn greatest_velocity(&self) -> f64 {
+        let part = &self.parts[0];
+        let rows = part.blocks.iter().flat_map(|block| (0..block.rows.into()).map(move |row| (block, row)));
+        rows.map(|(block, row)| part.velocity(block, row, &self.changes).abs()).fold(0.0, f64::max)
+    }
+
     /// Improves the impulses from their warm starts.
     pub fn solve(&mut self, goal: Goal) -> Effort {
         self.apply_impulses();

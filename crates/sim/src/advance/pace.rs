@@ -8,7 +8,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bodies::Accuracy;
-use crate::tuning::{ACCURACY, EVENT_BURST, EVENT_INCOME, MOST_RETRYING, MOTOR_BUDGET, POOLED_DEBT};
+use crate::tuning::{ACCURACY, EVENT_BURST, EVENT_INCOME, MACHINE_BUDGET, MOST_RETRYING, POOLED_DEBT};
 
 /// What the schedulers remember about one body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,11 +52,11 @@ impl Budget {
         accuracy: &Accuracy,
         paces: impl ExactSizeIterator<Item = Pace>,
         substeps: f64,
-        has_motor: bool,
+        is_machine: bool,
     ) -> Self {
         let (generosity, bodies) = ((ACCURACY.sqrt() / accuracy.roots[0]).sqrt(), paces.len() as f64);
         let (debt, stepped) = paces.fold((0f32, 0), |all, it| (all.0.max(it.debt), all.1 + usize::from(it.is_stepped)));
-        let [burst, wage] = if has_motor { MOTOR_BUDGET } else { [EVENT_BURST, EVENT_INCOME[0]] };
+        let [burst, wage] = if is_machine { MACHINE_BUDGET } else { [EVENT_BURST, EVENT_INCOME[0]] };
         let (limit, income) = (burst * generosity, (wage + EVENT_INCOME[1] * bodies) * generosity * substeps);
         // A debt may fall below zero within the slice, so that a long slice earns what many short ones would.
         let debt = f64::from(debt) * limit - income;

@@ -46,6 +46,15 @@ fn a_cart_whose_sides_drive_opposite_ways_turns_on_the_spot() {
 }
 
 #[test]
+fn a_ram_drags_a_hard_pressed_plate_against_its_full_friction() {
+    let (plate, ram) = (block([0.2, 0.1, 0.05], Z * 0.025), block([0.05; 3], Z * 0.1));
+    let run = on_earth(0.5, 0.5).with([floor(), plate, ram, block([0.05; 3], Z * 0.3)]);
+    let run = run.hung(3, Joint::slider(X).motor(0.02, 1e7)).joined([3, 2], Joint::slider(Z).motor(-0.1, 1e6));
+    // The ram lands after 0.25 s.
+    close(run.after(1.0).world.energy().friction_loss / (0.5 * 1e6 * 0.02 * 0.75), 1.0, 1e-4);
+}
+
+#[test]
 fn a_gripper_turns_its_load_alike_however_hard_it_squeezes() {
     for effort in [100.0, 1e6] {
         let finger = |side: f64| block([0.01, 0.04, 0.08], v(0.035 * side, 0.0, -0.08)).mass(0.1);

@@ -31,7 +31,7 @@ use crate::periodic::Image;
 use crate::rules::journal::Journal;
 use crate::space::Pair;
 use crate::tolerance::Tolerance;
-use crate::tuning::{SAG, SHAKE_PHASE, SPRING_PHASE, TRAVEL};
+use crate::tuning::{FEW_BODIES, SAG, SHAKE_PHASE, SPRING_PHASE, TRAVEL};
 
 /// No place. A body with no slot in a cluster is therefore fixed for the solver.
 pub(super) const NONE: u32 = carom_dynamics::constraint::FIXED;
@@ -90,12 +90,17 @@ impl<'a> Region<'a> {
             self.take_in_mechanism(member);
         }
         let paces = bodies.iter().map(|&body| self.slice.paces[body as usize]);
-        let has_motor = self.joints.all.iter().any(|it| it.link.joint.drive.is_running());
         let substeps = self.slice.length / self.stepping_substep();
-        self.budget = Budget::new(&self.slice.store.accuracy, paces, substeps, has_motor);
+        self.budget = Budget::new(&self.slice.store.accuracy, paces, substeps, self.is_machine());
         if !self.budget.is_spent() {
             self.members.iter_mut().for_each(|it| it.ignored = None);
         }
+    }
+
+    /// Whether it is a few bodies among which a motor runs. They never come to rest, so errors would add up.
+    pub(super) fn is_machine(&self) -> bool {
+        self.joints.all.iter().any(|it| it.link.joint.drive.is_running())
+            && self.members.iter().filter(|it| it.status != Status::Fixed).count() <= FEW_BODIES
     }
 
     pub(super) fn features(&self) -> Features {

@@ -103,9 +103,10 @@ fn add_block(
 ) {
     let (origin, warmth) = (points[0].position, kick.warmth());
     let (mut rows, before) = (constraints.begin(it.of(&bodies.solver), origin), motion_before(bodies, it, origin));
-    // The points of a face that is settling press together, or a tall stack would rock on every one of them.
+    // The points of a face that is settling press together, or a tall stack would rock on every one of them. So do
+    // a machine's wheels, or two would take all the load.
     let is_settling = kick.is_quiet && points.len() > 1 && points.iter().any(|point| point.load() > 0.0);
-    let hover = if is_settling { it.tolerance.overlap() } else { 0.0 };
+    let hover = if is_settling || bodies.is_machine { it.tolerance.overlap() } else { 0.0 };
     // The flight is straight, so a point that turns must be aimed to end on the other surface.
     let turns = it.of(&bodies.travels).map(|it| it.turn > 0.0);
     let is_aimed =

@@ -57,6 +57,8 @@ pub(super) struct Bodies<'a> {
     pub began_cold: bool,
     /// They stand in a tower, which magnifies any error of a solve.
     pub is_slender: bool,
+    /// See [`Region::is_machine`].
+    pub is_machine: bool,
     /// Some have joints, which sweeps alone close too slowly.
     has_joints: bool,
     has_drag: bool,
@@ -88,6 +90,7 @@ impl<'a> Bodies<'a> {
             place(region, member, if is_awake { index as u32 } else { FIXED }, &self.states[index], region.now)
         });
         self.is_slender = is_slender(&self.all[..self.dynamic], region.slice.store.gravity);
+        self.is_machine = region.is_machine();
         (self.has_joints, self.began_cold) = (!region.joints.all.is_empty(), false);
         self.has_drag = self.all[..self.awake].iter().any(|it| !it.properties.drag.is_none());
         self.pull = members
@@ -108,7 +111,7 @@ impl<'a> Bodies<'a> {
     /// A goal for a solve that may spend this much work on sweeps.
     pub(super) fn goal(&self, tolerance: f64, sweeping: usize) -> Goal {
         let usual = Goal { steps: KICK_NEWTON_STEPS, ..Goal::new(tolerance, sweeping) };
-        match self.is_slender {
+        match self.is_slender || self.is_machine {
             true => Goal {
                 tolerance: tolerance * TOWER_PRECISION,
                 work: sweeping.max(TOWER_WORK),

@@ -68,8 +68,11 @@ pub(super) fn find(
 ) -> Result<f64, TooLong> {
     let mut aims = 0..JOINT_AIMS;
     loop {
-        let residual =
-            solver.solve(bodies.goal(goal(region, bodies, kick), sweeping_work(solver, kick, bodies))).residual;
+        let goal = bodies.goal(goal(region, bodies, kick), sweeping_work(solver, kick, bodies));
+        let residual = solver.solve(goal).residual;
+        if bodies.is_machine {
+            solver.relieve(goal, residual);
+        }
         joints.read(solver, kick);
         let longest = joints.time_to_turn(region, bodies, Some(solver));
         if OVERTURN * longest < kick.next {
