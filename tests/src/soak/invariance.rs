@@ -138,17 +138,18 @@ fn same_places(world: &World, twin: &Value, steps: u64) -> Result<(), String> {
 }
 
 fn finer_accuracy(world: &World, steps: u64, cage: f64) -> Result<(), String> {
-    let error = |accuracy: f64| {
+    let ledger = |accuracy: f64| {
         let mut world = world.clone();
-        (world.set_accuracy(accuracy).is_ok() && go_on(&mut world, steps)).then(|| world.energy().numerical.abs())
+        (world.set_accuracy(accuracy).is_ok() && go_on(&mut world, steps)).then(|| world.energy())
     };
     let weight = world.bodies().map(|body| body.mass()).sum::<f64>() * world.gravity().norm();
     let in_play =
         world.energy().kinetic + world.energy().elastic + weight * cage + 1e-7 * world.energy().potential.abs();
-    match (error(1e-4), error(1e-8)) {
-        (Some(rough), Some(fine)) if fine > (rough / 10.0).max(1e-7 * in_play) => {
-            Err(format!("accuracy: the error is {:.1e} at 1e-8 and {:.1e} at 1e-4", fine / in_play, rough / in_play))
-        }
-        _ => Ok(()),
+    let (Some(rough), Some(fine)) = (ledger(1e-4), ledger(1e-8)) else { return Ok(()) };
+    // A motor may bring all the energy that there is.
+    let [rough, fine] = [rough.numerical, fine.numerical].map(|it| it.abs() / in_play.max(fine.work_in.abs()));
+    if fine > (rough / 10.0).max(1e-7) {
+        return Err(format!("accuracy: the error is {fine:.1e} at 1e-8 and {rough:.1e} at 1e-4"));
     }
+    Ok(())
 }

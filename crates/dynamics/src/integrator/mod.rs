@@ -6,6 +6,7 @@
 //! normal force or the speed of a slip, and the substep ends where the first of them runs out.
 
 mod accounts;
+mod choice;
 mod drift;
 mod forces;
 mod freedom;
@@ -133,7 +134,7 @@ impl Integrator {
     /// pressure then breaks no bound, leaves those forces in the island's points and returns true.
     pub fn try_standing(&mut self, island: &mut Island, request: &Request) -> bool {
         self.stage.begin(island, request);
-        modes::assume_standing(island, &mut self.stage);
+        choice::assume_standing(island, &mut self.stage);
         let stands = self.first_stage(island, request, 0.0).is_ok() && !self.record.starts_outside(1e-3);
         if stands {
             forces::share_out(&self.stage, island);
@@ -151,7 +152,7 @@ impl Integrator {
         let scales = stage.scales;
         for captures in [true, false] {
             stage.scales = scales;
-            let found = modes::choose(island, stage, captures, work);
+            let found = choice::choose(island, stage, captures, work);
             island.points.copy_from_slice(&stage.kinematics.points);
             joints::share_out(&stage.kinematics.joints, &stage.joint_modes, &mut island.joints);
             *drift = found.and_then(|()| Drift::find(island, stage, probe, work))?;
@@ -320,7 +321,7 @@ impl Integrator {
                 let turning = member.inertia.angular_velocity(&state.orientation, torque - member.torque) - angular;
                 (acceleration - body.velocity - linear).norm() + turning.norm() * member.radius <= stage.scales.slack()
             };
-            modes::choose(island, probe, true, work).is_ok()
+            choice::choose(island, probe, true, work).is_ok()
                 && probe.is_solved
                 && island.members.iter().enumerate().all(|it| agrees(probe, it))
         };
