@@ -24,9 +24,9 @@ pub(crate) const UNSOLVED: f64 = 1e-3;
 /// of Newton's steps; lower, and rounding decides how the load is shared.
 pub(crate) const COMPLIANCE: f64 = 1e-8;
 
-/// How far joints give way beside contacts that they make redundant. Higher, and a cart's wheels splay; lower, and
-/// rounding decides the joints' forces.
-pub(crate) const JOINT_SOFTNESS: f64 = 1e-2;
+/// Where patches share a load by their areas, a point or a line is this many radii of the smaller body wide. Higher, and
+/// edges take load from faces; lower, and faces all count as rigid and share alike, and a cart's wheels splay.
+pub(crate) const POINT_WIDTH: f64 = 0.03;
 
 /// How far the joints of a closed loop give way at the default accuracy, over the most mass that they meet in an ordinary
 /// pose. At a dead point some rows lose their hold, and with this the loop coasts through. Higher, and loops give way

@@ -100,6 +100,28 @@ fn a_plate_that_slides_off_a_table_tips_once_its_centre_passes_the_edge() {
     }
 }
 
+/// Pressure is linear along the whole base, and leans forward by the moment of the friction.
+#[test]
+fn a_block_that_slides_onto_a_rough_tile_brakes_by_the_load_on_that() {
+    let (half, height, friction) = (0.1, 0.025, 0.8);
+    let braking = |front: f64| {
+        let seam = (1.0 - front / half).clamp(-1.0, 1.0);
+        let (even, leaning) = ((1.0 - seam) / 2.0, 0.75 * (1.0 - seam * seam) * friction * height / half);
+        friction * G * even / (1.0 - leaning)
+    };
+    let [front, speed] = integrate(|[front, speed]| [speed, -braking(front)], [-0.1, 2.0], 0.25, 100_000);
+    for dt in [0.25, 0.01] {
+        let tile = |x: f64| fixed(Shape::cuboid([2.0, 1.0, 0.1]), v(x, 0.0, -0.05));
+        let mut run = on_earth(0.0, friction)
+            .dt(dt)
+            .with([tile(1.0), block([0.2, 0.1, 0.05], v(-0.2, 0.0, height)).velocity([2.0, 0.0, 0.0])]);
+        run.world.add(tile(-1.0).material(Material::default().with_friction(0.0))).unwrap();
+        let run = run.after(0.25);
+        near(run.body(1).position(), v(front - half, 0.0, height), 1e-5);
+        close(run.body(1).velocity().x, speed, 1e-4);
+    }
+}
+
 #[test]
 fn a_block_does_not_creep_on_a_turntable() {
     let table = Body::new(Shape::cylinder(0.2, 0.02)).position([0.0, 0.0, -0.01]).motion(Motion::Kinematic);

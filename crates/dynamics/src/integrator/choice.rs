@@ -59,10 +59,8 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
         modes.push(mode);
         resting.push(cones);
     }
-    // Joints make the contacts of a cart's wheels redundant, and their drift then leaves them no exact solution.
-    let error =
-        if island.joints.is_empty() { 0.1 * scales.tolerance * scales.acceleration } else { 0.01 * scales.slack() };
-    let (mut goal, mut residual) = (Goal::new(error.min(1e-3 * UNSOLVED * scales.acceleration), scales.work), 0.0);
+    let (mut goal, mut residual) =
+        (Goal::new((0.1 * scales.tolerance).min(1e-3 * UNSOLVED) * scales.acceleration, scales.work), 0.0);
     // Joints may hold a contact closed by themselves, as they hold geared wheels. One that has borne no load is first
     // tried without any, or it would take a share of theirs.
     let is_new = |manifold: &Manifold| {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::accounts::Exchange;
 use super::forces::{Face, add_loads, add_stuck};
 use super::kinematics::Kinematics;
-use super::{Island, Stage, Unsolved, joints, stiffness};
+use super::{Island, Stage, Unsolved, joints};
 use crate::constraint::SolverBody;
 use crate::solver::{Goal, Solver};
 use crate::tuning::{CAPTURE_JOLT, IGNORED_DRIFT};
@@ -129,7 +129,6 @@ pub(super) fn hold(island: &Island, stage: &Stage, bodies: &[SolverBody], solver
     }
     let first_joint = constraints.blocks.len();
     joints::add_drifts(constraints, &kinematics.joints, bodies, joint_modes);
-    stiffness::favour_joints(constraints, &kinematics.joints, first_joint);
     constraints.rows.iter_mut().for_each(|row| row.impulse = 0.0);
     first_joint
 }

@@ -9,7 +9,7 @@ use super::{Island, Manifold, Stage, Unsolved, joints, moved, stiffness};
 use crate::Wrench;
 use crate::constraint::{Axes, BlockBuilder, Footprint, Friction, Limit, Modes, Patch, UNBOUNDED};
 use crate::solver::{Goal, Solver};
-use crate::tuning::{PIVOTING, PRESSURE_ROUNDS, SLIP_RESPONSE};
+use crate::tuning::{PIVOTING, POINT_WIDTH, PRESSURE_ROUNDS, SLIP_RESPONSE};
 
 /// The patch of a manifold that presses along a line or on a face.
 pub(super) struct Face {
@@ -61,7 +61,7 @@ pub(super) fn solve(stage: &mut Stage, island: &Island, length: f64, most_work: 
             let contact = kinematics.contact(island, manifold);
             let (face, mut block) = (Face::of(&contact, mode), constraints.begin(contact.bodies, contact.origin));
             add_loads(&mut block, &contact, mode, face.as_ref(), |point| contact.gap_bias(point));
-            block.soften(softness(manifold, face.as_ref()));
+            block.soften(softness(island, manifold, face.as_ref()));
             for grip in &mode.grips {
                 if grip.sticks {
                     add_stuck(&mut block, &contact, manifold, (mode, grip), face.as_ref(), |it| {
@@ -74,7 +74,6 @@ pub(super) fn solve(stage: &mut Stage, island: &Island, length: f64, most_work: 
         }
         let first_joint = constraints.blocks.len();
         joints::add_forces(constraints, &kinematics.joints, &kinematics.bodies, joint_modes, true);
-        stiffness::favour_joints(constraints, &kinematics.joints, first_joint);
         stiffness::apply(constraints, stiffness);
         work += solver.solve_smooth(goal, *keeps_shares).ok_or(Unsolved)? + 32 * island.points.len();
         kinematics.joints.read_all(&solver.parts[0], first_joint);
@@ -102,9 +101,10 @@ fn read(solver: &Solver, modes: &mut [Mode]) -> f64 {
     greatest
 }
 
-/// An even layer gives way less, the larger its area. A point or a line is taken as a hundredth of its body wide.
-fn softness(manifold: &Manifold, face: Option<&Face>) -> f64 {
-    let width = 0.01 * manifold.size;
+/// An even layer gives way less, the larger its area.
+fn softness(island: &Island, manifold: &Manifold, face: Option<&Face>) -> f64 {
+    let members = manifold.sides.into_iter().filter_map(|side| island.members.get(island.place(side)));
+    let width = POINT_WIDTH * members.map(|it| it.radius).fold(f64::INFINITY, f64::min);
     face.map_or(1.0, |face| width * width / face.patch.area(width))
 }
 

@@ -181,6 +181,20 @@ impl Contact<'_> {
         normal.dot(&self.drift(rates.point)) + rates.normal.dot(&self.motion_at(*position)[0])
     }
 
+    /// A face that has just slid onto another touches it in a sliver, which counts as a point or a line through these
+    /// `corners`. This is when it will have grown well past the `resolution`.
+    pub(super) fn time_to_widen(&self, corners: &[usize], resolution: f64) -> f64 {
+        let ends = [corners[0], corners[corners.len() - 1]];
+        let ([start, end], [first, last]) =
+            (ends.map(|it| self.points[it].position), ends.map(|it| self.rates[it].point));
+        let (line, normal) = (end - start, self.normal());
+        let share = |vector: Vec3| vector.dot(&line) / (line.norm_squared() + f64::MIN_POSITIVE);
+        let across = |vector: Vec3| (vector - line * share(vector)).cross(&normal).norm();
+        let near = self.points.iter().zip(self.rates).filter(|it| across(it.0.position - start) <= resolution);
+        let speeds = near.map(|(point, it)| across(it.point - first.lerp(&last, share(point.position - start))));
+        3.0 * resolution / speeds.fold(0.0, f64::max)
+    }
+
     /// The rate of the relative motion as it is seen from axes that turn with the normal.
     #[inline]
     pub(super) fn along_surface(&self, rate: Motion) -> Motion {

@@ -261,6 +261,12 @@ impl Integrator {
         }
         // End the substep where a slip stops. The next one then finds that it sticks.
         length = length.min(self.record.time_to_stop(&self.stage.scales));
+        for (manifold, mode) in island.manifolds.iter().zip(&self.stage.modes) {
+            if matches!(mode.corners.len(), 1 | 2) && mode.corners.len() < manifold.points.len() {
+                let contact = self.stage.kinematics.contact(island, manifold);
+                length = length.min(contact.time_to_widen(&mode.corners, manifold.resolution));
+            }
+        }
         length = self.record.time_to_veer(island, &self.stage, length);
         if !island.joints.is_empty() {
             // A hinge that gains speed must not turn so far that its turns are miscounted.

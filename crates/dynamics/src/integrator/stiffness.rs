@@ -7,8 +7,7 @@
 
 use super::{Island, Stage};
 use crate::constraint::{Constraints, UNBOUNDED};
-use crate::joint::Linkage;
-use crate::tuning::{JOINT_SOFTNESS, SHARP_BEND, STANDING, STIFFENING};
+use crate::tuning::{SHARP_BEND, STANDING, STIFFENING};
 
 /// How much stiffer the rows of a substep have been made.
 #[derive(Clone, Copy, Debug, Default)]
@@ -71,13 +70,6 @@ pub(super) fn stiffen(stage: &mut Stage, island: &Island) -> bool {
     }
     stiffness.rounds += u8::from(creeps);
     creeps
-}
-
-/// Where joints and contacts are redundant, as on a cart's wheels, it is the contacts that give way. If the joints did,
-/// the wheels would splay ever faster. The joints' blocks start at `first`.
-pub(super) fn favour_joints(constraints: &mut Constraints, joints: &Linkage, first: usize) {
-    let own = constraints.placements[first..].iter_mut().zip(&joints.links);
-    own.filter(|it| first > 0 && it.1.loop_mass == 0.0).for_each(|it| it.0.softness *= JOINT_SOFTNESS);
 }
 
 /// Gives rows the stiffness that a stage has come to.

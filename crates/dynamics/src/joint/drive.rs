@@ -38,12 +38,6 @@ impl Drive {
         self.limits == [None; 2] && self.friction + self.motor.max_effort + self.stiffness + self.damping == 0.0
     }
 
-    /// Whether its motor aims at some speed.
-    #[inline]
-    pub fn is_running(&self) -> bool {
-        self.motor.speed != 0.0 && self.motor.max_effort > 0.0
-    }
-
     /// For a coordinate that is `unit` times as large.
     #[inline]
     pub(super) fn scaled(&self, unit: f64) -> Self {

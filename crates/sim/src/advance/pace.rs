@@ -47,17 +47,19 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// For a region of these bodies, in a slice that time-stepping would take `substeps` for.
+    /// For a region of these bodies, in a slice that time-stepping would take `substeps` for. A machine earns
+    /// more in each of those that its motion alone calls for.
     pub(super) fn new(
         accuracy: &Accuracy,
         paces: impl ExactSizeIterator<Item = Pace>,
         substeps: f64,
-        is_machine: bool,
+        as_machine: Option<f64>,
     ) -> Self {
         let (generosity, bodies) = ((ACCURACY.sqrt() / accuracy.roots[0]).sqrt(), paces.len() as f64);
         let (debt, stepped) = paces.fold((0f32, 0), |all, it| (all.0.max(it.debt), all.1 + usize::from(it.is_stepped)));
-        let [burst, wage] = if is_machine { MACHINE_BUDGET } else { [EVENT_BURST, EVENT_INCOME[0]] };
-        let (limit, income) = (burst * generosity, (wage + EVENT_INCOME[1] * bodies) * generosity * substeps);
+        let (burst, bonus) = as_machine.map_or((EVENT_BURST, 0.0), |it| (MACHINE_BUDGET[0], MACHINE_BUDGET[1] * it));
+        let (limit, income) =
+            (burst * generosity, ((EVENT_INCOME[0] + EVENT_INCOME[1] * bodies) * substeps + bonus) * generosity);
         // A debt may fall below zero within the slice, so that a long slice earns what many short ones would.
         let debt = f64::from(debt) * limit - income;
         Self { limit, debt, is_stepped: (stepped > 0 && debt > 0.0) || stepped > MOST_RETRYING }

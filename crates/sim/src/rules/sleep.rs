@@ -29,7 +29,7 @@ pub(crate) fn is_at_rest(
 /// Whether a joint lets its island sleep: it holds on to nothing that moves, and any motor that would turn it is
 /// stalled.
 pub(crate) fn joint_allows_sleep(Link { joint, state, .. }: &Link, support_moves: bool) -> bool {
-    let Some(drive) = joint.row_drive().filter(|it| it.is_running()) else {
+    let Some(drive) = joint.row_drive().filter(|it| it.motor.speed != 0.0 && it.motor.max_effort > 0.0) else {
         return !support_moves;
     };
     let own = state.loads.effort - state.stop * state.stop_load - drive.passive(state.position * joint.unit(), 0.0)[0];

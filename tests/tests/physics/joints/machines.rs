@@ -45,6 +45,29 @@ fn a_cart_whose_sides_drive_opposite_ways_turns_on_the_spot() {
     near(run.body(0).position(), Z * 0.15, 1e-6);
 }
 
+/// The rear wheels come down at one instant, though each has its own rounding.
+#[test]
+fn a_cart_that_runs_square_over_a_bump_goes_straight_on() {
+    let mut run = cart(&Shape::cylinder(RADIUS, 0.05), 2.0, |hinge, _| hinge);
+    run.world.add(fixed(Shape::cylinder(0.05, 2.0), v(0.8, 0.0, -0.03)).orientation(turn(X, FRAC_PI_2))).unwrap();
+    let run = run.after(1.5);
+    assert!(run.body(0).position().x > 2.0);
+    close(run.body(0).position().y, 0.0, 1e-3);
+}
+
+/// Each wheel twists by the friction of its width, which a narrow one hardly has.
+#[test]
+fn two_wheels_on_one_axle_roll_round_their_circle() {
+    let wheel = |side: f64, speed: f64| {
+        let wheel = Body::new(Shape::cylinder(RADIUS, 0.002)).mass(1.0).position(v(0.0, 0.2 * side, RADIUS));
+        wheel.orientation(turn(X, FRAC_PI_2)).velocity(X * speed).angular_velocity(v(0.0, speed / RADIUS, 1.0))
+    };
+    let run = on_earth(0.5, 1.0).with([wheel(1.0, 0.8), wheel(-1.0, 1.2), floor()]);
+    let run = run.joined([0, 1], Joint::hinge(Z * RADIUS, Y)).after(0.25).balanced(1e-6);
+    // The torque of 2 μ m g w / 4 slows a moment of inertia of 0.125 kg·m².
+    close(run.body(0).angular_velocity().z, 1.0 - 0.25 * G * 0.001 / 0.125, 1e-3);
+}
+
 #[test]
 fn a_ram_drags_a_hard_pressed_plate_against_its_full_friction() {
     let (plate, ram) = (block([0.2, 0.1, 0.05], Z * 0.025), block([0.05; 3], Z * 0.1));

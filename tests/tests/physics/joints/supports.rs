@@ -71,6 +71,19 @@ fn a_shaken_pivot_holds_a_pendulum_upside_down() {
 }
 
 #[test]
+fn a_kinematic_body_breaks_the_weakest_joint_in_its_way_and_no_other() {
+    let mover = |at: Vec3| fixed(Shape::cuboid([0.1; 3]), at).motion(Motion::Kinematic).velocity(X * 0.1);
+    let rammed = on_earth(0.0, 0.5).with([floor(), block([0.1; 3], Z * 0.05), mover(v(-0.15, 0.0, 0.06))]);
+    close(rammed.hung(1, Joint::fixed().break_force(100.0)).after(1.0).body(1).position().x, 0.05, 1e-4);
+
+    let rope = |x: f64| Joint::rope([v(x, 0.0, 0.05), Z * 0.05]).length(x.abs() + 0.02);
+    let tugged = on_earth(0.0, 0.5).with([floor(), block([0.1; 3], Z * 0.05), mover(v(0.5, 0.0, 0.06))]);
+    let tugged = tugged.joined([2, 1], rope(0.5).break_force(100.0)).hung(1, rope(-1.0).break_force(200.0)).after(1.0);
+    assert_eq!(tugged.events.iter().filter(|it| matches!(it, Event::Break { .. })).count(), 1);
+    close(tugged.body(1).position().x, 0.02, 1e-5);
+}
+
+#[test]
 fn a_joint_that_a_kinematic_body_pulls_apart_stops_the_run_unless_it_can_break() {
     let rig = |tow: Joint| {
         let tug = post(X * 2.0).motion(Motion::Kinematic).velocity(X);

@@ -130,7 +130,7 @@ impl<'a> Cluster<'a> {
     fn find_couples(&mut self, region: &Region<'a>, timeline: &mut Timeline<'a>, index: u32) -> bool {
         let (link, [a, b]) = (&region.links[index as usize], timeline.tracks_of(region, index));
         let is_supported = !(a.supports.all().is_empty() && b.supports.all().is_empty());
-        let margin = if is_supported { link.tolerance.slop } else { link.tolerance.together() };
+        let margin = if is_supported { link.tolerance.slop } else { landing_gap(region, timeline, index, false) };
         let distance = a.body.properties.radius + b.body.properties.radius + margin;
         if space::offset(a.body.centre_at(region.now).0, b.body.centre_at(region.now).0 + region.shift(index))
             .norm_squared()
@@ -147,7 +147,7 @@ impl<'a> Cluster<'a> {
             let is_ground = |near: &Near| a.supports.has(-near.axis.normal) || b.supports.has(near.axis.normal);
             let together = link.tolerance.together();
             let lands = self.near[known..].iter().any(|near| near.axis.gap <= together);
-            let margin = if lands { landing_gap(region, timeline, index) } else { together };
+            let margin = landing_gap(region, timeline, index, lands);
             self.near[known..].iter_mut().filter(|near| !is_ground(near)).for_each(|near| near.margin = margin);
             self.near.extract_if(known.., |near| near.axis.gap > near.margin).for_each(drop);
         }
@@ -204,7 +204,7 @@ impl<'a> Cluster<'a> {
                 link.points.iter().any(|it| (it.pieces, it.feature) == (point.pieces, point.feature))
             };
             let lands = found[first..].iter().any(|it| it.point.gap <= together && !is_known(&it.point));
-            let (landing, mut kept) = (if lands { landing_gap(region, timeline, pair.link) } else { together }, first);
+            let (landing, mut kept) = (landing_gap(region, timeline, pair.link, lands), first);
             for index in first..found.len() {
                 let point = &found[index].point;
                 let speed = encounter.parting_speed(point.position, point.normal);
@@ -223,12 +223,18 @@ impl<'a> Cluster<'a> {
     }
 }
 
-/// When a point of a pair lands, the gap within which others land too. The pose of a supported body is only
-/// known to the drift of its contacts, and that must not split a flat landing into a clatter.
-fn landing_gap(region: &Region, timeline: &Timeline, index: u32) -> f64 {
+/// The gap within which a pair's points touch, given whether one of them `lands` now. The pose of a supported body is
+/// only known to the drift of its contacts, and that must not split a flat landing into a clatter. The same holds for a
+/// mechanism, whose wheels land together though they are different pairs.
+fn landing_gap(region: &Region, timeline: &Timeline, index: u32, lands: bool) -> f64 {
     let tolerance = &region.links[index as usize].tolerance;
-    let is_supported = timeline.tracks_of(region, index).iter().any(|it| !it.supports.all().is_empty());
-    if is_supported { tolerance.drift().max(tolerance.together()) } else { tolerance.together() }
+    let is_supported = || timeline.tracks_of(region, index).iter().any(|it| !it.supports.all().is_empty());
+    let is_joined = region.members_of(index).iter().any(|it| it.mechanism != NONE);
+    if is_joined || (lands && is_supported()) {
+        tolerance.drift().max(tolerance.together())
+    } else {
+        tolerance.together()
+    }
 }
 
 /// The gap within which a pair's points may bear load. It is the slop while the bodies barely move on each other.

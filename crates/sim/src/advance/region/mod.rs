@@ -14,6 +14,7 @@ mod sensors;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use carom_dynamics::joint::JointKind;
 use carom_dynamics::{RestitutionCurve, State, Surface, Wrench, virial};
 use carom_geom::{Mat3, Vec3};
 use joints::Joints;
@@ -90,16 +91,19 @@ impl<'a> Region<'a> {
             self.take_in_mechanism(member);
         }
         let paces = bodies.iter().map(|&body| self.slice.paces[body as usize]);
-        let substeps = self.slice.length / self.stepping_substep();
-        self.budget = Budget::new(&self.slice.store.accuracy, paces, substeps, self.is_machine());
+        let [moving, driving] = self.substeps_allowed().map(|it| self.slice.length / it);
+        let as_machine = self.is_machine().then_some(moving);
+        self.budget = Budget::new(&self.slice.store.accuracy, paces, moving.max(driving), as_machine);
         if !self.budget.is_spent() {
             self.members.iter_mut().for_each(|it| it.ignored = None);
         }
     }
 
-    /// Whether it is a few bodies among which a motor runs. They never come to rest, so errors would add up.
+    /// Whether it is a few bodies, and some joint carries torque. Contacts are then redundant, as a cart's wheels are,
+    /// and the motion depends on how they share their load.
     pub(super) fn is_machine(&self) -> bool {
-        self.joints.all.iter().any(|it| it.link.joint.drive.is_running())
+        use JointKind::{Fixed, Hinge, Slider, Universal};
+        self.joints.all.iter().any(|it| matches!(it.link.joint.kind, Hinge | Slider | Universal | Fixed))
             && self.members.iter().filter(|it| it.status != Status::Fixed).count() <= FEW_BODIES
     }
 
@@ -112,6 +116,12 @@ impl<'a> Region<'a> {
 
     /// The substep that time-stepping needs at the world's accuracy. It is infinite if nothing moves or falls.
     pub(super) fn stepping_substep(&self) -> f64 {
+        let [moving, driving] = self.substeps_allowed();
+        moving.min(driving)
+    }
+
+    /// The substep that the bodies' fall and travel allow, and that which shakes, springs and drag do.
+    fn substeps_allowed(&self) -> [f64; 2] {
         let (mut sagging, mut squares, mut count, mut driving) = (0f64, 0.0, 0.0, 0f64);
         for it in &self.members {
             if it.status == Status::Awake {
@@ -130,7 +140,10 @@ impl<'a> Region<'a> {
         let springs = self.joints.all.iter().flat_map(|it| it.entry.rates(self.slice.store));
         driving = springs.fold(driving, |most, rate| most.max(rate * SHAKE_PHASE / SPRING_PHASE));
         let share = self.slice.store.accuracy.roots[1];
-        (2.0 * SAG * share / sagging).sqrt().min(share * (TRAVEL / (squares / count).sqrt()).min(SHAKE_PHASE / driving))
+        [
+            (2.0 * SAG * share / sagging).sqrt().min(share * (TRAVEL / (squares / count).sqrt())),
+            share * (SHAKE_PHASE / driving),
+        ]
     }
 
     /// The shortest length that these members' last substeps have suggested for the next.

@@ -136,6 +136,10 @@ impl JointRows {
         region.joints.keep(&self.linkage.links, &self.sources);
     }
 
+    pub(super) fn forget_loads(&mut self) {
+        self.linkage.links.iter_mut().for_each(|link| (link.state.loads, link.state.stop_load) = Default::default());
+    }
+
     /// The substep in which no body with a joint turns too far for its rows to be aimed, once it has the impulses of
     /// the `solver`, if there is one.
     ///

@@ -113,6 +113,7 @@ impl<'a> TimeStepping<'a> {
     /// Gives the bodies the impulses of their contacts and joints, and returns the error that the solve left. It may
     /// shorten the next substep.
     fn kick(&mut self, region: &mut Region<'a>, kick: &mut Kick) -> Result<f64, Box<StepError>> {
+        let planned = *kick;
         loop {
             let Self { bodies, contacts, joints, frozen, solver, losses } = self;
             blocks::build(region, bodies, contacts, solver, kick);
@@ -138,7 +139,9 @@ impl<'a> TimeStepping<'a> {
                 Some(joint) => joint,
                 None => match impulses::apply(region, bodies, (contacts, joints), (solver, residual), kick, losses) {
                     // A jam looks like one blow after another, but it is a lasting load.
-                    Err(error) if matches!(*error, StepError::Torn { .. }) => joints.most_strained().ok_or(error)?,
+                    Err(error) if matches!(*error, StepError::Torn { .. } | StepError::Crushed { .. }) => {
+                        joints.most_strained().ok_or(error)?
+                    }
                     Ok(Verdict::Again(caution)) => {
                         kick.caution = caution;
                         continue;
@@ -150,6 +153,10 @@ impl<'a> TimeStepping<'a> {
             joints.unload(region);
             region.break_joint(joint);
             joints.load(region, bodies);
+            // A jam's loads have no bound. They must neither start the next solve nor keep its substep short.
+            joints.forget_loads();
+            *kick = planned;
+            bodies.aim(region, kick);
         }
     }
 
