@@ -33,7 +33,8 @@ pub fn lattice(side: usize, spacing: f64) -> impl Iterator<Item = Vec3> {
     (0..side.pow(3)).map(move |i| cell(i, side) * spacing)
 }
 
-fn cell(index: usize, side: usize) -> Vec3 {
+/// The centre of a cell in a column of unit cells, `side` by `side`, which is filled from the bottom.
+pub fn cell(index: usize, side: usize) -> Vec3 {
     Vec3::from([index % side, index / side % side, index / side / side].map(|k| k as f64 + 0.5))
 }
 

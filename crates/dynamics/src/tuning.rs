@@ -74,6 +74,10 @@ pub(crate) const NEWTON_STEPS: usize = 24;
 /// depend on the order of the rows; less, and the error of every solve is taken for redundancy.
 pub(crate) const RELIEF: [f64; 2] = [1e-7, 1e-4];
 
+/// The rounds in which a solve looks for forces that hold everything still, and the share of the way that each goes.
+/// More of either, and the rounds overshoot; less, and a bed that barely holds slumps.
+pub(crate) const LOCKING: (usize, f64) = (16, 0.15);
+
 /// Newton's method is tried again after two failures while its failures times the work of one step stay below this.
 /// Higher, and hopeless solves take longer; lower, and a body on several bumps is time-stepped.
 pub(crate) const PATIENCE: usize = 2000;

@@ -51,6 +51,24 @@ fn time_stepping_lets_nothing_through_a_thin_wall() {
     assert!((0..125).all(|body| run.body(body).position().x > -0.1));
 }
 
+/// Forces exist that hold it, though Coulomb's law would also let it slump.
+#[test]
+fn a_settled_bed_stays_when_it_is_built_again_from_its_positions() {
+    let mut random = Random::new(3);
+    let radii: Vec<f64> = (0..400).map(|_| random.between(0.18, 0.22)).collect();
+    let bed = |places: &[Vec3]| {
+        let beads = radii.iter().zip(places).map(|(&radius, &at)| ball(radius, at));
+        on_earth(0.3, 0.5).with(beads.chain(walls(2.51).into_iter().take(5)))
+    };
+    let loose: Vec<_> = (0..400).map(|index| cell(index, 5) * 0.5 + random.direction() * 0.025).collect();
+    let settled = bed(&loose).after(12.0).world.positions()[..400].to_vec();
+    let again = bed(&settled).after(1.0);
+    let mut moves: Vec<_> = settled.iter().zip(again.world.positions()).map(|(a, b)| (a - b).norm()).collect();
+    moves.sort_by(f64::total_cmp);
+    // The slop is 2e-5 m.
+    close(moves[200], 0.0, 2e-5);
+}
+
 #[test]
 fn a_pile_settles() {
     let run = on_earth(0.5, 0.5).with(pile(&mut Random::new(9), 3, 90)).after(6.0).balanced(1e-3);

@@ -228,6 +228,21 @@ impl Constraints {
         }
     }
 
+    /// Takes the normal rows' offsets a `share` of the way to those of `rigid`, less their coefficient times their slip
+    /// under these `changes`.
+    pub(crate) fn dilate(&mut self, rigid: &[Row], changes: &[Scaled], share: f64) {
+        for block in &self.blocks {
+            let Some(&Cone { rows, limit: Limit::Coulomb(coefficient), .. }) = self.cones[block.cones()].first() else {
+                continue;
+            };
+            let slips = (0..rows).map(|row| self.velocity(block, usize::from(block.scalars) + row, changes));
+            let parting = coefficient * slips.map(|it| it * it).sum::<f64>().sqrt();
+            for row in block.rows().take(block.loads.into()) {
+                self.rows[row].offset += share * (rigid[row].offset - parting - self.rows[row].offset);
+            }
+        }
+    }
+
     /// Takes all friction away.
     pub fn drop_cones(&mut self) {
         for block in &mut self.blocks {

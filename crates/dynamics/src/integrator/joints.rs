@@ -9,6 +9,7 @@ use super::scales::Scales;
 use crate::constraint::{Constraints, SolverBody, UNBOUNDED};
 use crate::joint::{Axis, Drive, Link, Linkage, Loads};
 use crate::solver::Solver;
+use crate::tuning::NOISE;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct JointMode {
@@ -80,7 +81,11 @@ pub(super) fn open(
         if scales.stuck_speed() <= stuck_speed {
             return is_open;
         }
-        (stuck_speed, *scales) = (scales.stuck_speed(), unraised);
+        // Its rounding is, or a body that a brake holds would have no scale at all.
+        let least = (NOISE * scales.acceleration, NOISE.sqrt() * scales.speed);
+        stuck_speed = scales.stuck_speed();
+        *scales =
+            Scales { acceleration: unraised.acceleration.max(least.0), speed: unraised.speed.max(least.1), ..unraised };
     }
 }
 
@@ -106,7 +111,9 @@ fn open_at(
             let ([low, high], mobility) =
                 (mode.range(&drive, axis), link.ends.iter().map(|&it| bodies[it].inverse_mass()).sum::<f64>());
             let [least, most] = mode.free_range(&drive, axis);
-            scales.allow_for(least.max(0.0).min(most).abs() * mobility, link.joint.lever);
+            // A spring's effort is in play even while friction holds it.
+            let effort = least.max(0.0).min(most).abs().max(drive.passive(axis.gap, 0.0)[0].abs());
+            scales.allow_for(effort * mobility, link.joint.lever);
             (mode.slack, is_open) = (scales.slack() / mobility, is_open || low < high);
         }
         modes.push(mode);

@@ -19,7 +19,7 @@ use sweep::Progress;
 
 use crate::Wrench;
 use crate::constraint::{Constraints, FIXED, Scaled, SolverBody, add_scaled, dot};
-use crate::tuning::{COMPLIANCE, DAMPING, NEWTON_STEPS, PATIENCE, RELIEF};
+use crate::tuning::{COMPLIANCE, DAMPING, LOCKING, NEWTON_STEPS, PATIENCE, RELIEF};
 
 /// When to stop solving.
 #[derive(Clone, Copy, Debug)]
@@ -185,6 +185,19 @@ impl Solver {
             self.apply_impulses();
         }
         work + effort.work
+    }
+
+    /// Coulomb's law may let bodies slide although forces exist that would hold them. If every contact must part by its
+    /// coefficient times its slip, the problem is convex and finds such forces. This leaves them as the warm start.
+    pub fn lock(&mut self, goal: Goal) {
+        let rigid: Vec<_> = self.parts.iter().map(|part| part.rows.clone()).collect();
+        let (rounds, share) = LOCKING;
+        let goal = Goal { work: goal.sweeping / rounds, ..goal };
+        for _ in 0..rounds {
+            self.solve(goal);
+            self.parts.iter_mut().zip(&rigid).for_each(|(part, rigid)| part.dilate(rigid, &self.changes, share));
+        }
+        self.parts.iter_mut().zip(&rigid).for_each(|(part, rigid)| part.give_way(rigid, 0.0));
     }
 
     /// Solves rows whose states are known: each is unbounded or given, and each cone is either unbounded or sliding.

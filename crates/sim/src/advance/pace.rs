@@ -48,7 +48,7 @@ pub(super) struct Budget {
 
 impl Budget {
     /// For a region of these bodies, in a slice that time-stepping would take `substeps` for. A machine earns
-    /// more in each of those that its motion alone calls for.
+    /// more in each of those that its fall alone calls for.
     pub(super) fn new(
         accuracy: &Accuracy,
         paces: impl ExactSizeIterator<Item = Pace>,

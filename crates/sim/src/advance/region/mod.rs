@@ -91,9 +91,9 @@ impl<'a> Region<'a> {
             self.take_in_mechanism(member);
         }
         let paces = bodies.iter().map(|&body| self.slice.paces[body as usize]);
-        let [moving, driving] = self.substeps_allowed().map(|it| self.slice.length / it);
-        let as_machine = self.is_machine().then_some(moving);
-        self.budget = Budget::new(&self.slice.store.accuracy, paces, moving.max(driving), as_machine);
+        let [falling, moving] = self.substeps_allowed().map(|it| self.slice.length / it);
+        let as_machine = self.is_machine().then_some(falling);
+        self.budget = Budget::new(&self.slice.store.accuracy, paces, falling.max(moving), as_machine);
         if !self.budget.is_spent() {
             self.members.iter_mut().for_each(|it| it.ignored = None);
         }
@@ -116,11 +116,11 @@ impl<'a> Region<'a> {
 
     /// The substep that time-stepping needs at the world's accuracy. It is infinite if nothing moves or falls.
     pub(super) fn stepping_substep(&self) -> f64 {
-        let [moving, driving] = self.substeps_allowed();
-        moving.min(driving)
+        let [falling, moving] = self.substeps_allowed();
+        falling.min(moving)
     }
 
-    /// The substep that the bodies' fall and travel allow, and that which shakes, springs and drag do.
+    /// The substep that the bodies' fall allows, and that which their travel, shakes, springs and drag do.
     fn substeps_allowed(&self) -> [f64; 2] {
         let (mut sagging, mut squares, mut count, mut driving) = (0f64, 0.0, 0.0, 0f64);
         for it in &self.members {
@@ -140,10 +140,7 @@ impl<'a> Region<'a> {
         let springs = self.joints.all.iter().flat_map(|it| it.entry.rates(self.slice.store));
         driving = springs.fold(driving, |most, rate| most.max(rate * SHAKE_PHASE / SPRING_PHASE));
         let share = self.slice.store.accuracy.roots[1];
-        [
-            (2.0 * SAG * share / sagging).sqrt().min(share * (TRAVEL / (squares / count).sqrt())),
-            share * (SHAKE_PHASE / driving),
-        ]
+        [(2.0 * SAG * share / sagging).sqrt(), share * (TRAVEL / (squares / count).sqrt()).min(SHAKE_PHASE / driving)]
     }
 
     /// The shortest length that these members' last substeps have suggested for the next.

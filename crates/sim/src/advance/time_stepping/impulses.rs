@@ -69,6 +69,9 @@ pub(super) fn find(
     let mut aims = 0..JOINT_AIMS;
     loop {
         let goal = bodies.goal(goal(region, bodies, kick), sweeping_work(solver, kick, bodies));
+        if kick.is_quiet && kick.next > 0.0 && solver.is_cold() {
+            solver.lock(goal);
+        }
         let residual = solver.solve(goal).residual;
         if bodies.is_machine {
             solver.relieve(goal, residual);
