@@ -24,13 +24,13 @@ pub(crate) const UNSOLVED: f64 = 1e-3;
 /// of Newton's steps; lower, and rounding decides how the load is shared.
 pub(crate) const COMPLIANCE: f64 = 1e-8;
 
-/// Where patches share a load by their areas, a point or a line is this many radii of the smaller body wide. Higher, and
-/// edges take load from faces; lower, and faces all count as rigid and share alike, and a cart's wheels splay.
+/// Where patches share a load by their areas, a point or a line is this many radii of the smaller body wide. Higher,
+/// and edges take load from faces; lower, and faces all count as rigid and share alike, and a cart's wheels splay.
 pub(crate) const POINT_WIDTH: f64 = 0.03;
 
-/// How far the joints of a closed loop give way at the default accuracy, over the most mass that they meet in an ordinary
-/// pose. At a dead point some rows lose their hold, and with this the loop coasts through. Higher, and loops give way
-/// in ordinary poses; lower, and drift turns a four-bar onto its other branch.
+/// How far the joints of a closed loop give way at the default accuracy, over the most mass that they meet in an
+/// ordinary pose. At a dead point some rows lose their hold, and with this the loop coasts through. Higher, and loops
+/// give way in ordinary poses; lower, and drift turns a four-bar onto its other branch.
 pub(crate) const LOOP_COMPLIANCE: f64 = 1e-3;
 
 /// A loop stands if the joints that give way have a centripetal acceleration below this share of their give. A joint
@@ -43,8 +43,8 @@ pub(crate) const STANDING: f64 = 0.01;
 /// branch.
 pub(crate) const SHARP_BEND: f64 = 2.0;
 
-/// The share of an effort that counts among the accelerations in play, if it only presses. Higher, and a light body in a
-/// strong grip moves wrongly; lower, and the solver cannot find its forces finely enough.
+/// The share of an effort that counts among the accelerations in play, if it only presses. Higher, and a light body in
+/// a strong grip moves wrongly; lower, and the solver cannot find its forces finely enough.
 pub(crate) const BORNE_EFFORT: f64 = 1e-3;
 
 /// The drift that is left alone, as a share of the slip that counts as stuck: in contacts, in joints, and in an island

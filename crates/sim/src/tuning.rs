@@ -52,8 +52,8 @@ pub(crate) const EVENT_BURST: f64 = 2e6;
 /// The work that it earns in each substep that time-stepping would take: this much, and the second figure for each
 /// body. Higher, and heaps keep trying events; lower, and a few rattling bodies are time-stepped.
 pub(crate) const EVENT_INCOME: [f64; 2] = [2e4, 100.0];
-/// The burst of a few bodies whose joints carry torque, and what more they earn in a substep. Higher, and a machine that
-/// rattles is slow; lower, and a cart that turns on wide wheels is time-stepped, which brakes it.
+/// The burst of a few bodies whose joints carry torque, and what more they earn in a substep. Higher, and a machine
+/// that rattles is slow; lower, and a cart that turns on wide wheels is time-stepped, which brakes it.
 pub(crate) const MACHINE_BUDGET: [f64; 2] = [1e7, 2e6];
 /// A body that owes this share of the burst shares a budget with those within its radius of it. Higher, and each column
 /// of a falling pile spends a whole burst; lower, and bodies that never touch are time-stepped together.

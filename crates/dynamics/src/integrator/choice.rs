@@ -206,11 +206,11 @@ fn let_slip(
 /// returns whether there was any.
 fn let_run(mode: &mut Mode, resting: &mut Resting, normal: Vec3, manifold: &Manifold, scales: &Scales) -> bool {
     let mut has_changed = false;
-    for cone in 0..mode.grips.len() {
+    for (cone, resting) in resting.iter_mut().enumerate().take(mode.grips.len()) {
         let own = mode.slip_of(mode.grips[cone].friction, mode.slip, normal, manifold.size);
         if let Some(way) = own.try_normalize(scales.stuck_speed())
             && !mode.grips[cone].sticks
-            && resting[cone].take().is_some()
+            && resting.take().is_some()
         {
             (mode.grips[cone].way, has_changed) = (way, true);
         }

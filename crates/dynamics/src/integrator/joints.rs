@@ -73,8 +73,8 @@ pub(super) fn open(
     scales: &mut Scales,
     fastest: f64,
 ) -> bool {
-    // The efforts of slips may raise the speed that counts as stuck. A slip must be judged by the same one as its margin,
-    // or it would overrun its stop to and fro. If it then sticks, its effort is not in play after all.
+    // The efforts of slips may raise the speed that counts as stuck. A slip must be judged by the same one as its
+    // margin, or it would overrun its stop to and fro. If it then sticks, its effort is not in play after all.
     let (unraised, mut stuck_speed) = (*scales, scales.stuck_speed());
     loop {
         let is_open = open_at(stuck_speed, (joints, bodies), modes, scales, fastest);

@@ -50,7 +50,7 @@ fn a_motor_that_holds_its_speed_past_a_spring_does_the_springs_work() {
     let run = in_space(0.0, 0.0).dt(1.0).with([bob(ORIGIN).velocity(X)]).hung(0, Joint::slider(X).motor(1.0, 1e3));
     let run = run.hung(0, Joint::spring([v(0.3, 0.05, 0.0), ORIGIN], 100.0).length(0.3)).after(1.0);
     let stretch = |x: f64| (x - 0.3).hypot(0.05) - 0.3;
-    close(run.world.energy().work_in, 50.0 * (stretch(1.0).powi(2) - stretch(0.0).powi(2)), 1e-5);
+    close(run.world.energy().work_in, 50.0 * (stretch(1.0).powf(2.0) - stretch(0.0).powf(2.0)), 1e-5);
 }
 
 /// The ram knocks the block ahead ever less, and then pushes it at its own speed.
