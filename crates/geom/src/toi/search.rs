@@ -159,12 +159,12 @@ pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
 }
 
 /// When the pieces first overlap by `depth`. Pieces that start nearly so deep may sink a little farther, and those
-/// that start twice as deep hardly at all.
+/// that start a tenth deeper hardly at all.
 pub fn time_to_sink<M: Moving>(couple: &Couple<M>, span: [f64; 2], depth: f64) -> Found {
     let mut limit = None;
     advance(couple, span, |glimpse, time, _| {
         let axis = separation(&glimpse.pieces[0], &glimpse.pieces[1]);
-        let farther = if axis.gap < -2.0 * depth { depth / 1000.0 } else { depth / 4.0 };
+        let farther = if axis.gap < -1.1 * depth { depth / 1000.0 } else { depth / 16.0 };
         let limit = *limit.get_or_insert((axis.gap - farther).min(-depth));
         if axis.gap < limit {
             return Next::Stop(Toi::Hit(time));
