@@ -47,6 +47,11 @@ impl<'a> Scheduler<'a> for TimeStepping<'a> {
         Features::TUMBLING.and(Features::CONTACT).and(Features::LOAD).and(Features::JOINT).and(Features::DRAG);
 
     fn advance(&mut self, region: &mut Region<'a>) -> Result<(), Stop> {
+        // The last body may have left or gone to sleep in the event that spent the budget.
+        if region.members.iter().all(|it| it.status != Status::Awake) {
+            region.now = region.slice.length;
+            return Ok(());
+        }
         let tally = &mut region.journal.tally;
         (tally.fallbacks, tally.approximate) = (tally.fallbacks + 1, true);
         // From outside the pool, each of the many short parallel passes would wait for a thread to wake.
