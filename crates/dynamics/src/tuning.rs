@@ -62,6 +62,10 @@ pub(crate) const TREE_PIVOT: f64 = 1e-6;
 /// that, escapes the budget; lower, and a figure with limbs takes the general solver.
 pub(crate) const TREE_BRANCHES: usize = 16;
 
+/// A chain takes over while its joints open at no more than this many times the error of a substep, and drops that
+/// speed. Higher, and it drops a gentle blow; lower, and a chain that has once been near something stays slow.
+pub(crate) const CHAIN_DRIFT: f64 = 10.0;
+
 /// The compliance with which a damped attempt of Newton's method starts, and the factor by which each whole step lowers
 /// it. Higher, and it takes more steps; lower, and its first steps throw the load from corner to corner.
 pub(crate) const DAMPING: [f64; 2] = [1e-3, 0.03];

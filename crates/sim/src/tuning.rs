@@ -187,7 +187,7 @@ pub(crate) const BOX_ROOM: [f64; 2] = [4.0, 0.2];
 /// and regions grow; lower, and they are run again more often.
 pub(crate) const SPARE_BOUND: f64 = 0.1;
 /// The factor by which an acceleration may exceed the greatest at the stages of a substep that is within its tolerance.
-/// Higher, and lone mechanisms seem near to more; lower, and one may graze a body unnoticed.
+/// Higher, and lone chains seem near to more; lower, and one may graze a body unnoticed.
 pub(crate) const BETWEEN_STAGES: f64 = 2.0;
 /// The most slices in a step. Higher, and very fast bodies cost more; lower, and their regions merge into one.
 pub(crate) const MOST_SLICES: f64 = 128.0;

@@ -1,5 +1,7 @@
 //! Adding one block of rows.
 
+use std::ops::{Add, Mul, Sub};
+
 use carom_geom::Vec3;
 
 use super::{
@@ -175,8 +177,18 @@ fn invert(size: usize, entry: impl Fn(usize, usize) -> f64) -> ([f64; 6], f64) {
         return ([c * scale, -b * scale, scale, 0.0, 0.0, 0.0], (c.max(1.0) + b.abs()) * a);
     }
     let (d, e, f) = (entry(0, 2) * unit, entry(1, 2) * unit, entry(2, 2) * unit);
-    let adjugate = [c * f - e * e, d * e - b * f, f - d * d, b * e - c * d, b * d - e, c - b * b];
-    let scale = unit / (adjugate[0] + b * adjugate[1] + d * adjugate[3]).max(f64::EPSILON * c * f);
+    let (adjugate, determinant) = adjugate([1.0, b, c, d, e, f]);
+    let scale = unit / determinant.max(f64::EPSILON * c * f);
     let greatest = (1.0 + b.abs() + d.abs()).max(c + b.abs() + e.abs()).max(f + d.abs() + e.abs());
     (adjugate.map(|it| it * scale), greatest * a)
+}
+
+/// The inverse of a symmetric matrix times its determinant, and that determinant. The entries are 00, 01, 11, 02, 12
+/// and 22.
+#[inline(always)]
+pub(crate) fn adjugate<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>>(
+    [a, b, c, d, e, f]: [T; 6],
+) -> ([T; 6], T) {
+    let adjugate = [c * f - e * e, d * e - b * f, a * f - d * d, b * e - c * d, b * d - a * e, a * c - b * b];
+    (adjugate, a * adjugate[0] + b * adjugate[1] + d * adjugate[3])
 }

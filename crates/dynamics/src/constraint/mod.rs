@@ -18,6 +18,7 @@ use std::ops::Range;
 pub use body::{FIXED, SolverBody, relative_motion};
 pub(crate) use body::{Scaled, add_scaled, dot};
 pub use builder::BlockBuilder;
+pub(crate) use builder::adjugate;
 use carom_geom::Vec3;
 pub(crate) use contact::{Axes, Friction, tangents_of};
 pub use contact::{ContactPoint, Footprint, manifolds};

@@ -6,6 +6,7 @@
 //! normal force or the speed of a slip, and the substep ends where the first of them runs out.
 
 mod accounts;
+mod chain;
 mod choice;
 mod drift;
 mod forces;
@@ -22,21 +23,21 @@ mod stiffness;
 
 pub use accounts::Accounts;
 use carom_geom::Vec3;
+pub use chain::{Chain, Path, Pin, Swing};
 use drift::Drift;
 pub use island::{Island, Manifold, Member, Side};
 use joints::JointMode;
 use kinematics::Kinematics;
 use modes::Mode;
-pub use record::Path;
 use record::Record;
 use scales::Scales;
-use scheme::{EIGHTH_ORDER, FIFTH_ORDER, SIMPSON, Scheme};
+use scheme::{ATTEMPTS, SIMPSON, Scheme, Trial, end_of, even_length};
 use stiffness::Stiffness;
 
-use crate::joint::{Linkage, Tree};
+use crate::joint::Tree;
 use crate::solver::Solver;
 use crate::trajectory::Change;
-use crate::tuning::{HIGH_ORDER, SUBSTEP_SOLVES, SUBSTEP_TURN};
+use crate::tuning::{SUBSTEP_SOLVES, SUBSTEP_TURN};
 use crate::{State, Trajectory};
 
 /// What is asked of one substep.
@@ -69,15 +70,6 @@ pub struct Substep {
     pub accounts: Accounts,
 }
 
-/// A substep without trajectories.
-#[derive(Debug)]
-pub struct Passage<'a> {
-    /// Its accounts hold only at its end.
-    pub substep: Substep,
-    /// One for each member.
-    pub paths: &'a [Path],
-}
-
 /// Takes islands through substeps. Its buffers serve one island after another.
 #[derive(Debug, Default)]
 pub struct Integrator {
@@ -87,7 +79,6 @@ pub struct Integrator {
     pub work: usize,
     stage: Stage,
     record: Record,
-    paths: Vec<Path>,
     drift: Drift,
     /// For the solves that must leave the stage as it is.
     probe: Stage,
@@ -116,6 +107,17 @@ impl Stage {
         self.kinematics.joints.links.clone_from(&island.joints);
         self.kinematics.place(island, request.span[0], |member| island.members[member].state);
         (self.scales, self.stiffness) = (Scales::of(island, &self.kinematics, request), Stiffness::default());
+    }
+
+    /// When the first sliver of a face will have grown into a patch.
+    fn time_to_widen(&self, island: &Island) -> f64 {
+        let is_sliver = |(manifold, mode): &(&Manifold, &Mode)| {
+            matches!(mode.corners.len(), 1 | 2) && mode.corners.len() < manifold.points.len()
+        };
+        let slivers = island.manifolds.iter().zip(&self.modes).filter(is_sliver);
+        let times =
+            slivers.map(|(it, mode)| self.kinematics.contact(island, it).time_to_widen(&mode.corners, it.resolution));
+        times.fold(f64::INFINITY, f64::min)
     }
 
     /// See [`Integrator::acceleration`].
@@ -201,14 +203,13 @@ impl Integrator {
         };
         let share = self.record.first_event(scheme, self.stage.scales.grace() / length);
         let share = self.outlast_margins(island, [start, length], share);
-        let end = if share * length < latest - start { (start + share * length).max(start.next_up()) } else { latest };
-        let end = limits::first_limit(island, &self.trajectories, [start, end]);
+        let end = limits::first_limit(island, &self.trajectories, [start, end_of(request.span, share * length)]);
         self.trajectories.iter_mut().for_each(|trajectory| trajectory.cut(end));
         if end == latest && scheme.last + 1 == scheme.nodes.len() {
             forces::share_out(&self.stage, island);
         }
         let is_brief = end < latest && end - start < 0.1 * self.stage.scales.grace();
-        let accounts = self.record.accounts(scheme.weights, island, [start, length], &self.drift);
+        let accounts = self.record.accounts(scheme, island, [start, length], &self.drift);
         // Where friction jams, as in Painlevé's paradox, the equations of the modes can make it push.
         if accounts.friction_work(end) > self.stage.scales.negligible_energy(island) {
             return Err(Unsolved);
@@ -216,43 +217,14 @@ impl Integrator {
         Ok(Substep { end, is_brief, suggestion, accounts })
     }
 
-    /// As [`Self::advance`], for a tree of joints that nothing is near. It needs no trajectories, and is left as it is
-    /// at the end of the substep.
-    ///
-    /// # Errors
-    /// If the island is no such tree, or its forces cannot be followed.
-    pub fn pass(&mut self, island: &mut Island, request: &Request) -> Result<Passage<'_>, Unsolved> {
-        let ([start, latest], length) = (request.span, self.open_substep(island, request)?);
-        if !self.stage.tree.is_planned() {
-            return Err(Unsolved);
-        }
-        let (scheme, length, suggestion) = self.integrate(island, request, length)?;
-        self.stage.kinematics.joints.note_positions();
-        for (link, latest) in island.joints.iter_mut().zip(&self.stage.kinematics.joints.links) {
-            link.state = latest.state;
-        }
-        self.record.finish(scheme, island, length, &mut self.paths);
-        let end = if length < latest - start { (start + length).max(start.next_up()) } else { latest };
-        let accounts = self.record.totals(scheme, island, [start, length], &self.drift);
-        Ok(Passage { substep: Substep { end, is_brief: false, suggestion, accounts }, paths: &self.paths })
-    }
-
-    /// After [`Self::find_modes`], the island's joints as they stand.
-    pub fn joints(&self) -> &Linkage {
-        &self.stage.kinematics.joints
-    }
-
     /// Removes drift and finds the first stage. Returns the longest that the substep may be.
     fn open_substep(&mut self, island: &mut Island, request: &Request) -> Result<f64, Unsolved> {
-        let [start, latest] = request.span;
-        self.drift.remove(island, &mut self.stage, start);
+        self.drift.remove(island, &mut self.stage, request.span[0]);
         self.work += freedom::measure(island, &mut self.stage, &mut self.probe.solver);
-        let mut length =
-            (latest - start).min(request.suggestion).min(self.time_to_turn(island, request.suggestion.is_finite()));
-        // Equal substeps leave no sliver at the end.
-        length = (latest - start) / ((latest - start) / length - 1e-9).ceil().max(1.0);
+        let turning = self.time_to_turn(island, request.suggestion.is_finite());
+        let mut length = even_length(request.span, request.suggestion.min(turning));
         if island.manifolds.is_empty() {
-            self.stage.tree.plan(&self.stage.kinematics.joints, island.members.len());
+            self.stage.tree.plan(&mut self.stage.kinematics.joints, island.members.len());
         }
         self.first_stage(island, request, length)?;
         // The modes contradict each other, as where friction jams.
@@ -261,12 +233,7 @@ impl Integrator {
         }
         // End the substep where a slip stops. The next one then finds that it sticks.
         length = length.min(self.record.time_to_stop(&self.stage.scales));
-        for (manifold, mode) in island.manifolds.iter().zip(&self.stage.modes) {
-            if matches!(mode.corners.len(), 1 | 2) && mode.corners.len() < manifold.points.len() {
-                let contact = self.stage.kinematics.contact(island, manifold);
-                length = length.min(contact.time_to_widen(&mode.corners, manifold.resolution));
-            }
-        }
+        length = length.min(self.stage.time_to_widen(island));
         length = self.record.time_to_veer(island, &self.stage, length);
         if !island.joints.is_empty() {
             // A hinge that gains speed must not turn so far that its turns are miscounted.
@@ -382,36 +349,31 @@ impl Integrator {
         length: f64,
     ) -> Result<(&'static Scheme, f64, f64), Unsolved> {
         let longest = length.min(self.time_to_turn(island, true));
-        let mut length = longest;
-        // Where the eighth order may be used, a suggestion is for that.
-        let gain = if island.manifolds.is_empty() && request.tolerance < HIGH_ORDER[0] { HIGH_ORDER[1] } else { 1.0 };
-        let mut suggestion = request.suggestion;
-        for _ in 0..24 {
-            let (scheme, gain) =
-                if gain > 1.0 && suggestion < gain * length { (&EIGHTH_ORDER, 1.0) } else { (&FIFTH_ORDER, gain) };
-            let first = usize::from(!self.record.depends_on_length(length));
+        let first = Trial::new(longest, request.suggestion, request.tolerance, island.manifolds.is_empty());
+        let mut trial = first;
+        for _ in 0..ATTEMPTS {
+            let (scheme, length) = (trial.scheme(), trial.length);
             let error = self
-                .attempt(scheme, first..scheme.last + 1, island, request, length)
+                .attempt(
+                    scheme,
+                    usize::from(!self.record.depends_on_length(length))..scheme.last + 1,
+                    island,
+                    request,
+                    length,
+                )
                 .map_or(f64::INFINITY, |()| self.record.error(scheme, island, &self.stage.scales, length));
-            let factor = 0.9 * libm::pow(error, -scheme.order.recip());
-            if self.stage.stiffness.coast(length * factor.max(0.2) * gain, request.tolerance) {
+            let suggestion = trial.suggest(error);
+            if self.stage.stiffness.coast(suggestion, request.tolerance) {
                 self.stage.kinematics.place(island, request.span[0], |member| island.members[member].state);
                 self.record.extrapolate_slips(&[], longest, &mut self.stage.modes);
                 self.first_stage(island, request, longest)?;
-                (length, suggestion) = (longest, request.suggestion);
-                continue;
-            }
-            if error <= 1.0 {
+                trial = first;
+            } else if error <= 1.0 {
                 let is_steady = self.record.is_steady(scheme.last, island, &self.stage.scales);
-                let grown = if factor < 5.0 {
-                    length * factor
-                } else {
-                    (5.0 * length).max((suggestion / gain).min(length * factor))
-                };
-                return Ok((scheme, length, if is_steady { f64::INFINITY } else { grown * gain }));
+                return Ok((scheme, length, if is_steady { f64::INFINITY } else { suggestion }));
+            } else {
+                trial = trial.shortened(suggestion);
             }
-            suggestion = length * if factor > 0.2 { factor } else { 0.2 } * gain;
-            length = length.min(suggestion);
         }
         Err(Unsolved)
     }

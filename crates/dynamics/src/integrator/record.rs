@@ -16,15 +16,6 @@ use crate::trajectory::{Change, Polynomial};
 use crate::tuning::{MARGIN_SAFETY, SLIP_LEAD, SLIP_RESPONSE};
 use crate::{Wrench, virial};
 
-/// What is known of the path of a centre in a substep, without its trajectory.
-#[derive(Clone, Copy, Debug)]
-pub struct Path {
-    /// Its mean over time.
-    pub mean: Vec3,
-    /// The greatest at any stage.
-    pub acceleration: f64,
-}
-
 /// One stage's findings.
 #[derive(Debug, Default)]
 struct Findings {
@@ -244,7 +235,7 @@ impl Record {
 
     /// The substep's error, in tolerances.
     pub(super) fn error(&self, scheme: &Scheme, island: &Island, scales: &Scales, length: f64) -> f64 {
-        let motion = self.error_in_motion(scheme, island, scales, length) / scales.tolerance;
+        let motion = scheme.error(|weights| self.estimate(weights, island, scales, length)) / scales.tolerance;
         // The loads jump at the stage where a slip stops, however short the substep is.
         let stops = length >= self.time_to_stop(scales);
         let loads = if stops { 0.0 } else { self.error_in_loads(scheme, island, scales, length) };
@@ -271,16 +262,7 @@ impl Record {
         loads.map(|it| of_margin(it.0)).fold(work / scales.negligible_energy(island), f64::max)
     }
 
-    /// The greatest error of any member, as a share of its size or speed.
-    fn error_in_motion(&self, scheme: &Scheme, island: &Island, scales: &Scales, length: f64) -> f64 {
-        let error = self.estimate(scheme.errors[0], island, scales, length);
-        let Some(rough) = scheme.errors.get(1).map(|it| self.estimate(it, island, scales, length)) else {
-            return error;
-        };
-        // Two estimates of low order together go as the scheme's own (Hairer, Nørsett and Wanner).
-        error / libm::hypot(1.0, 0.1 * rough / (error + f64::MIN_POSITIVE))
-    }
-
+    /// The greatest error of any member by these weights, as a share of its size or speed.
     fn estimate(&self, weights: &[f64], island: &Island, scales: &Scales, length: f64) -> f64 {
         let (mut greatest, terms) = (0.0, terms(&self.stages, weights, length));
         for (index, member) in island.members.iter().enumerate() {
@@ -302,22 +284,6 @@ impl Record {
             terms: std::array::from_fn(|power| terms[power]),
             higher: terms[4..scheme.degree()].to_vec(),
             duration: length,
-        }
-    }
-
-    /// Moves the members to the result, which is the stage at hand, and lists their paths.
-    pub(super) fn finish(&self, scheme: &Scheme, island: &mut Island, length: f64, paths: &mut Vec<Path>) {
-        paths.clear();
-        for (index, (member, change)) in island.members.iter_mut().zip(&self.changes).enumerate() {
-            let (mut mean, mut squared) = (member.state.centre, 0f64);
-            // By parts, the mean of the travel is the integral of the velocity times the share of the substep that is
-            // left.
-            for ((stage, weight), node) in self.stages.iter().zip(scheme.stages[scheme.last]).zip(scheme.nodes) {
-                mean += stage.rates[index].travel * (weight * (1.0 - node) * length);
-                squared = squared.max(stage.rates[index].velocity.norm_squared());
-            }
-            paths.push(Path { mean, acceleration: squared.sqrt() });
-            member.state = change.applied_to(&member.state);
         }
     }
 
@@ -348,21 +314,14 @@ impl Record {
         first
     }
 
-    /// Accounts that are right only at the end, and need no stage after the result.
-    pub(super) fn totals(&self, scheme: &Scheme, island: &Island, span: [f64; 2], drift: &Drift) -> Accounts {
-        let weights: ArrayVec<_, MOST_STAGES> = scheme.stages[scheme.last].chunks(1).collect();
-        self.accounts(&weights, island, span, drift)
-    }
-
-    /// `weights` are as [`Scheme::weights`].
     pub(super) fn accounts(
         &self,
-        weights: &[&[f64]],
+        scheme: &Scheme,
         island: &Island,
         [start, length]: [f64; 2],
         drift: &Drift,
     ) -> Accounts {
-        let stages = &self.stages;
+        let (stages, weights) = (&self.stages, scheme.weights);
         let given = |support: usize| {
             integral(weights, length, |term: &mut Exchange, stage, weight| {
                 term.add_scaled(&stages[stage].exchanges[support], weight)

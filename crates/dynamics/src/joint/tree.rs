@@ -11,7 +11,7 @@ use nalgebra::ArrayStorage;
 
 use super::{Axis, JointKind, Link, Linkage};
 use crate::Wrench;
-use crate::constraint::SolverBody;
+use crate::constraint::{SolverBody, adjugate};
 use crate::tuning::{TREE_BRANCHES, TREE_PIVOT};
 
 const NONE: usize = usize::MAX;
@@ -71,7 +71,7 @@ impl Tree {
     }
 
     /// Finds the order for joints that have been placed between this many dynamic bodies, if they form one tree.
-    pub(crate) fn plan(&mut self, linkage: &Linkage, bodies: usize) {
+    pub(crate) fn plan(&mut self, linkage: &mut Linkage, bodies: usize) {
         let is_grounded = |link: &Link| link.ends.iter().any(|&end| end >= bodies);
         let grounded = linkage.links.iter().filter(|link| is_grounded(link)).count();
         self.forget();
@@ -81,8 +81,10 @@ impl Tree {
             && self.order(linkage, bodies)
             && self.couple(bodies))
         {
-            self.forget();
+            return self.forget();
         }
+        // They may have had a drive or a gear until now.
+        linkage.links.iter_mut().for_each(|link| (link.state.loads.effort, link.state.loads.geared) = (0.0, 0.0));
     }
 
     /// Lists the tiles, breadth first from the root and then reversed. Returns whether they reach each body once.
@@ -155,8 +157,6 @@ impl Tree {
             let value = couplings.iter().fold(tile.value, |rest, it| rest - it.entry * self.tiles[it.tile].value);
             let loads = &mut linkage.links[tile.joint].state.loads;
             loads.locked[tile.rows.start..][..3].copy_from_slice((value * tile.sign).as_slice());
-            // It may have had a drive or a gear until now.
-            (loads.effort, loads.geared) = (0.0, 0.0);
             self.tiles[index].value = value;
         }
         true
@@ -256,10 +256,7 @@ fn products(a: &Mat3, b: &Mat3) -> Mat3 {
 /// The inverse of a symmetric matrix, unless its determinant is below `least`.
 #[inline(always)]
 fn inverse_of(it: &Mat3, least: f64) -> Option<Mat3> {
-    let [a, b, c, d, e, f] = [it.m11, it.m21, it.m22, it.m31, it.m32, it.m33];
-    let adjugate = [c * f - e * e, d * e - b * f, a * f - d * d, b * e - c * d, b * d - a * e, a * c - b * b];
-    let determinant = a * adjugate[0] + b * adjugate[1] + d * adjugate[3];
+    let ([a, b, c, d, e, f], determinant) = adjugate([it.m11, it.m21, it.m22, it.m31, it.m32, it.m33]);
     let scale = determinant.recip();
-    let [a, b, c, d, e, f] = adjugate;
     (determinant > least && scale < f64::MAX).then(|| Mat3::new(a, b, d, b, c, e, d, e, f) * scale)
 }

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | [`sphere_gas`] | a whole world of free spheres, through a whole step |
 //! | [`closed_form`] | a body that meets nothing new: in free flight, or a ball on a static plane |
-//! | [`lone_mechanism`] | a [`region`] of one tree of joints that nothing is near, through its whole slice |
+//! | [`lone_chain`] | a [`region`] of one row of ball joints that nothing is near, through its whole slice |
 //! | [`event_driven`] | a region, from one exact event to the next |
 //! | [`time_stepping`] | the rest of a region's slice, if its events cost too much |
 //!
@@ -13,7 +13,7 @@
 pub(crate) mod closed_form;
 mod event_driven;
 mod features;
-mod lone_mechanism;
+mod lone_chain;
 mod pace;
 pub(crate) mod region;
 mod rolling;
@@ -22,7 +22,7 @@ mod time_stepping;
 
 use event_driven::EventDriven;
 use features::Features;
-use lone_mechanism::LoneMechanism;
+use lone_chain::LoneChain;
 pub(crate) use pace::Pace;
 use region::{Outcome, Region};
 use time_stepping::TimeStepping;
@@ -74,7 +74,7 @@ trait Scheduler<'a> {
 /// Runs one region after another, and keeps its buffers between them.
 pub(crate) struct Runner<'a> {
     region: Region<'a>,
-    lone_mechanism: LoneMechanism<'a>,
+    lone_chain: LoneChain<'a>,
     event_driven: EventDriven<'a>,
     time_stepping: TimeStepping<'a>,
 }
@@ -83,7 +83,7 @@ impl<'a> Runner<'a> {
     pub(crate) fn new(slice: &'a Slice<'a>) -> Self {
         Self {
             region: Region::new(slice),
-            lone_mechanism: LoneMechanism::default(),
+            lone_chain: LoneChain::default(),
             event_driven: EventDriven::default(),
             time_stepping: TimeStepping::default(),
         }
@@ -100,11 +100,12 @@ impl<'a> Runner<'a> {
         region.load(bodies, ranks, near);
         let mut result = Err(Stop::Declined);
         if !region.budget.is_spent() {
-            result = self.lone_mechanism.try_advance(region).or_else(|_| self.event_driven.try_advance(region));
+            result = self.lone_chain.try_advance(region).or_else(|_| self.event_driven.try_advance(region));
         }
         if let Err(Stop::Declined) = result {
             region.budget.give_up();
-            result = self.time_stepping.try_advance(region);
+            // The last body may have left or gone to sleep in the event that spent the budget.
+            result = if region.end_if_idle() { Ok(()) } else { self.time_stepping.try_advance(region) };
         }
         match result {
             Err(Stop::Failed(error)) => Outcome { failure: Some(error), ..region.unload() },

@@ -37,6 +37,25 @@ impl Pace {
     }
 }
 
+/// The work that a region may spend at once, and what it earns in a slice, at the default accuracy.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Means {
+    burst: f64,
+    income: f64,
+}
+
+impl Means {
+    /// For a slice that time-stepping would take `substeps` for.
+    pub(super) fn of(bodies: usize, substeps: f64) -> Self {
+        Self { burst: EVENT_BURST, income: (EVENT_INCOME[0] + EVENT_INCOME[1] * bodies as f64) * substeps }
+    }
+
+    /// A machine earns more in each of the `substeps` that its fall alone calls for.
+    pub(super) fn for_machine(self, substeps: f64) -> Self {
+        Self { burst: MACHINE_BUDGET[0], income: self.income + MACHINE_BUDGET[1] * substeps }
+    }
+}
+
 /// One region's account.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Budget {
@@ -47,19 +66,11 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// For a region of these bodies, in a slice that time-stepping would take `substeps` for. A machine earns
-    /// more in each of those that its fall alone calls for.
-    pub(super) fn new(
-        accuracy: &Accuracy,
-        paces: impl ExactSizeIterator<Item = Pace>,
-        substeps: f64,
-        as_machine: Option<f64>,
-    ) -> Self {
-        let (generosity, bodies) = ((ACCURACY.sqrt() / accuracy.roots[0]).sqrt(), paces.len() as f64);
+    /// For a region whose bodies have these paces.
+    pub(super) fn new(accuracy: &Accuracy, paces: impl Iterator<Item = Pace>, means: Means) -> Self {
+        let generosity = (ACCURACY.sqrt() / accuracy.roots[0]).sqrt();
         let (debt, stepped) = paces.fold((0f32, 0), |all, it| (all.0.max(it.debt), all.1 + usize::from(it.is_stepped)));
-        let (burst, bonus) = as_machine.map_or((EVENT_BURST, 0.0), |it| (MACHINE_BUDGET[0], MACHINE_BUDGET[1] * it));
-        let (limit, income) =
-            (burst * generosity, ((EVENT_INCOME[0] + EVENT_INCOME[1] * bodies) * substeps + bonus) * generosity);
+        let (limit, income) = (means.burst * generosity, means.income * generosity);
         // A debt may fall below zero within the slice, so that a long slice earns what many short ones would.
         let debt = f64::from(debt) * limit - income;
         Self { limit, debt, is_stepped: (stepped > 0 && debt > 0.0) || stepped > MOST_RETRYING }

@@ -1,4 +1,4 @@
-//! Mechanisms without loops or drives, which have a solver and a scheduler of their own.
+//! Mechanisms without loops or drives, which have a solver of their own, and as chains a scheduler too.
 
 use super::*;
 
@@ -36,7 +36,47 @@ fn a_branching_figure_moves_as_the_general_solver_has_it() {
 fn a_pendulum_that_swings_far_off_its_course_in_one_step_hits_what_is_there() {
     // At 100 rad/s the bob turns a right angle within a step, and touches the post 2 asin(0.05) before that.
     let whirled = turning(bob(ORIGIN), X, Z * 100.0);
-    let run = in_space(1.0, 0.0).with([whirled, fixed(Shape::sphere(0.05), Y)]).hung(0, Joint::hinge(ORIGIN, Z));
-    let run = run.after(1.0 / 60.0);
-    close(run.impacts[0].time, (std::f64::consts::FRAC_PI_2 - 2.0 * 0.05f64.asin()) / 100.0, 1e-9);
+    for joint in [Joint::hinge(ORIGIN, Z), Joint::ball(ORIGIN)] {
+        let run = in_space(1.0, 0.0).with([whirled.clone(), fixed(Shape::sphere(0.05), Y)]).hung(0, joint);
+        let run = run.after(1.0 / 60.0);
+        close(run.impacts[0].time, (std::f64::consts::FRAC_PI_2 - 2.0 * 0.05f64.asin()) / 100.0, 1e-9);
+    }
+}
+
+/// A crooked chain of unlike links that turns as a whole about a post, and may hang from that. The links are listed
+/// from `first` on and round again, and the joints point either way.
+fn crooked_chain(count: usize, first: usize, hangs: bool, joint: impl Fn(Vec3) -> Joint) -> Run {
+    let mut random = Random::new(count as u64);
+    let pins: Vec<_> = (0..=count).map(|it| (X + random.direction() * 0.2 - Z * 0.3) * it as f64).collect();
+    let links = (0..count).map(|place| (place + first) % count).map(|it| {
+        let link = block([0.1, 0.15, 0.2], ORIGIN).mass([1.0, 30.0, 0.5][it % 3]).orientation(random.orientation());
+        turning(link, pins[it].lerp(&pins[it + 1], 0.4) + Y * 0.1, v(0.3, -0.5, 1.0))
+    });
+    let run = on_earth(1.0, 0.0).with(links.chain([fixed(Shape::sphere(0.05), Z * 0.2).orientation(turn(X, 1.0))]));
+    let place = |link: usize| (link + count - first) % count;
+    (usize::from(!hangs)..count).fold(run, |run, link| {
+        let ends = [link.checked_sub(1).map_or(count, place), place(link)];
+        run.joined([ends[(link + first) % 2], ends[(link + first + 1) % 2]], joint(pins[link]))
+    })
+}
+
+#[test]
+fn a_chain_moves_as_the_general_solver_has_it() {
+    for (count, first, hangs) in [(1, 0, true), (2, 1, true), (2, 0, false), (5, 2, true), (5, 3, false), (6, 1, true)]
+    {
+        // A joint that can break is left to the general solver.
+        let chain = crooked_chain(count, first, hangs, Joint::ball).after(0.6).balanced(SMOOTH);
+        let general = crooked_chain(count, first, hangs, |at| Joint::ball(at).break_force(1e20)).after(0.6);
+        assert!(chain.gap < 1e-13, "{}", chain.gap);
+        for index in 0..count {
+            near(chain.body(index).position(), general.body(index).position(), 1e-7);
+            near(chain.body(index).angular_velocity(), general.body(index).angular_velocity(), 1e-5);
+        }
+        (0..count - usize::from(!hangs)).for_each(|it| near(chain.joint(it).force(), general.joint(it).force(), 1e-4));
+        let [ours, theirs] = [&chain, &general].map(|run| run.world.reactions().iter().map(|it| it.impulse).sum());
+        near(ours, theirs, 1e-5);
+        let (actual, expected) = (chain.world.momentum(), chain.world.expected_momentum());
+        near(actual.linear, expected.linear, 1e-7);
+        near(actual.angular, expected.angular, 1e-7);
+    }
 }

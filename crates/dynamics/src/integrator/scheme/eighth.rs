@@ -4,7 +4,7 @@
 use super::Scheme;
 
 #[rustfmt::skip]
-pub(in crate::integrator) static EIGHTH_ORDER: Scheme = Scheme {
+pub(super) static EIGHTH_ORDER: Scheme = Scheme {
     nodes: &[0.0, 0.05260015195876773, 0.0789002279381516, 0.1183503419072274, 0.2816496580927726, 0.3333333333333333,
       0.25, 0.3076923076923077, 0.6512820512820513, 0.6, 0.8571428571428571, 1.0, 1.0, 0.1, 0.2, 0.7777777777777778],
     stages: &[

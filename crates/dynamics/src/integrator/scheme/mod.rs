@@ -1,8 +1,10 @@
 //! The integrator's schemes: two of Dormand and Prince's, and Simpson's rule for forces that are steady.
 
 mod eighth;
+mod trial;
 
-pub(super) use eighth::EIGHTH_ORDER;
+use eighth::EIGHTH_ORDER;
+pub(super) use trial::{ATTEMPTS, Trial, end_of, even_length};
 
 /// The most stages that a scheme has, and the highest power of time in its motion.
 pub(super) const MOST_STAGES: usize = 16;
@@ -29,6 +31,16 @@ impl Scheme {
     #[inline]
     pub(super) fn degree(&self) -> usize {
         self.weights[0].len()
+    }
+
+    /// A substep's error, from the `estimate` that each list of its errors' weights gives.
+    #[inline]
+    pub(super) fn error(&self, estimate: impl Fn(&[f64]) -> f64) -> f64 {
+        let error = estimate(self.errors[0]);
+        // Two estimates of low order together go as the scheme's own (Hairer, Nørsett and Wanner).
+        self.errors
+            .get(1)
+            .map_or(error, |it| error / libm::hypot(1.0, 0.1 * estimate(it) / (error + f64::MIN_POSITIVE)))
     }
 
     /// The curve over θ through something that is known at each stage.
@@ -69,7 +81,7 @@ pub(super) static SIMPSON: Scheme = Scheme {
 };
 
 /// Dormand and Prince (1980), with Shampine's continuous extension (1986).
-pub(super) static FIFTH_ORDER: Scheme = Scheme {
+static FIFTH_ORDER: Scheme = Scheme {
     nodes: &[0.0, 0.2, 0.3, 0.8, 8.0 / 9.0, 1.0, 1.0],
     stages: &[
         &[],

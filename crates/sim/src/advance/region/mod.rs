@@ -22,7 +22,7 @@ pub(super) use member::{Link, Member, Status};
 pub(crate) use outcome::Outcome;
 pub(crate) use regions::Regions;
 
-use super::pace::Budget;
+use super::pace::{Budget, Means};
 use super::{Features, Slice};
 use crate::broad_phase::SweptBound;
 use crate::graph::total_force;
@@ -92,8 +92,11 @@ impl<'a> Region<'a> {
         }
         let paces = bodies.iter().map(|&body| self.slice.paces[body as usize]);
         let [falling, moving] = self.substeps_allowed().map(|it| self.slice.length / it);
-        let as_machine = self.is_machine().then_some(falling);
-        self.budget = Budget::new(&self.slice.store.accuracy, paces, falling.max(moving), as_machine);
+        let mut means = Means::of(bodies.len(), falling.max(moving));
+        if self.is_machine() {
+            means = means.for_machine(falling);
+        }
+        self.budget = Budget::new(&self.slice.store.accuracy, paces, means);
         if !self.budget.is_spent() {
             self.members.iter_mut().for_each(|it| it.ignored = None);
         }
@@ -152,6 +155,13 @@ impl<'a> Region<'a> {
     /// Whether none of its bodies is near anything that it could meet.
     pub(super) fn is_isolated(&self) -> bool {
         self.links.is_empty() && self.sensed.is_empty()
+    }
+
+    /// Skips to the end of the slice if no member is awake, and returns whether it has.
+    pub(super) fn end_if_idle(&mut self) -> bool {
+        let is_idle = self.members.iter().all(|it| it.status != Status::Awake);
+        self.now = if is_idle { self.slice.length } else { self.now };
+        is_idle
     }
 
     fn place_of(&self, body: u32) -> Option<u32> {

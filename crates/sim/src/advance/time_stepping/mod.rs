@@ -27,7 +27,7 @@ use joints::JointRows;
 use kick::Kick;
 use settle::Settled;
 
-use super::region::{Region, Status};
+use super::region::Region;
 use super::{Features, Scheduler, Stop};
 use crate::tuning::MOST_SUBSTEPS;
 use crate::{StepError, parallel};
@@ -47,11 +47,6 @@ impl<'a> Scheduler<'a> for TimeStepping<'a> {
         Features::TUMBLING.and(Features::CONTACT).and(Features::LOAD).and(Features::JOINT).and(Features::DRAG);
 
     fn advance(&mut self, region: &mut Region<'a>) -> Result<(), Stop> {
-        // The last body may have left or gone to sleep in the event that spent the budget.
-        if region.members.iter().all(|it| it.status != Status::Awake) {
-            region.now = region.slice.length;
-            return Ok(());
-        }
         let tally = &mut region.journal.tally;
         (tally.fallbacks, tally.approximate) = (tally.fallbacks + 1, true);
         // From outside the pool, each of the many short parallel passes would wait for a thread to wake.
@@ -93,8 +88,7 @@ impl<'a> TimeStepping<'a> {
             if !drained.is_empty() {
                 self.unload(region, last, false);
                 drained.into_iter().for_each(|member| region.remove(member));
-                if region.members.iter().all(|it| it.status != Status::Awake) {
-                    region.now = length;
+                if region.end_if_idle() {
                     self.losses.book(&mut region.journal);
                     return Ok(());
                 }
