@@ -26,19 +26,23 @@ impl Contact {
         heading(&self.features[0]).cross(&heading(&self.features[1])).dot(&self.normal).abs() > SAME_NORMAL.sqrt()
     }
 
-    /// The same contact, with the first (0) or second (1) piece taken as the plane through its point.
+    /// The same contact, with the first (0) or second (1) piece taken as the plane through its point. A corner
+    /// under a flat face stays a corner.
     #[inline]
     #[must_use]
     pub fn on_plane_of(mut self, side: usize) -> Self {
+        if self.features[1 - side].kind == Kind::Plane {
+            return self;
+        }
         self.features[side] = Feature::plane(if side == 0 { self.normal } else { -self.normal });
         Self { b_carries: side == 1, ..self }
     }
 }
 
 impl Piece<'_> {
-    /// The centre of the cap that faces along a unit direction, if it is a cylinder or a cone with such a cap.
+    /// The centre and the radius of the cap that faces along a unit direction, if it has one.
     #[inline]
-    pub fn level_cap(&self, direction: Vec3) -> Option<Vec3> {
+    pub fn level_cap(&self, direction: Vec3) -> Option<(Vec3, f64)> {
         let cone = match &self.form {
             Form::Cylinder(cylinder) => cylinder.as_cone(),
             Form::Cone(cone) => *cone,
@@ -46,7 +50,7 @@ impl Piece<'_> {
         };
         let end = usize::from(cone.axis().dot(&direction) > 0.0);
         let is_level = cone.axis().cross(&direction).norm_squared() <= LEVEL * LEVEL;
-        (is_level && cone.radii[end] > 0.0).then(|| cone.frame.origin + cone.hub(end))
+        (is_level && cone.radii[end] > 0.0).then(|| (cone.frame.origin + cone.hub(end), cone.radii[end]))
     }
 
     /// Turns a cylinder or a cone about its axis, by as little as puts a foot of each level cap in this direction from

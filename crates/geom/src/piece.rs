@@ -277,6 +277,30 @@ impl Piece<'_> {
             || self.rounding() > 0.0
     }
 
+    /// Whether it has an edge, a rim or a corner, at which it has many normals.
+    #[inline]
+    pub fn is_sharp(&self) -> bool {
+        !matches!(self.form, Form::HalfSpace(_) | Form::Ellipsoid(_)) && self.rounding() == 0.0
+    }
+
+    /// The same piece elsewhere.
+    #[inline]
+    #[must_use]
+    pub fn moved(mut self, by: Vec3) -> Self {
+        *match &mut self.form {
+            Form::HalfSpace(HalfSpace { point, .. }) => point,
+            Form::Ball(Ball { centre, .. }) | Form::Capsule(Capsule { centre, .. }) => centre,
+            Form::Triangle(Triangle { origin, .. }) => origin,
+            Form::Cuboid(Cuboid { frame, .. })
+            | Form::Hull(PlacedHull { frame, .. })
+            | Form::Cylinder(Cylinder { frame, .. })
+            | Form::Cone(Cone { frame, .. })
+            | Form::Ellipsoid(Ellipsoid { frame, .. })
+            | Form::Wall(Wall { frame, .. }) => &mut frame.origin,
+        } += by;
+        self
+    }
+
     /// False only for the curved wall of a hollow shape, each of whose contacts has a normal of its own.
     #[inline]
     pub fn is_convex(&self) -> bool {

@@ -10,6 +10,8 @@ const ROUNDING: f64 = 8.0 * f64::EPSILON;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tolerance {
     pub size: f64,
+    /// The radius of the smaller dynamic body.
+    radius: f64,
     pub touch: f64,
     pub slop: f64,
 }
@@ -18,14 +20,14 @@ impl Tolerance {
     /// For two bodies whose centres are at `centres`.
     #[inline]
     pub(crate) fn of(accuracy: &Accuracy, [a, b]: [&Properties; 2], centres: [carom_geom::Vec3; 2]) -> Self {
-        let size = match (a.is_dynamic(), b.is_dynamic()) {
-            (true, false) => a.thickness,
-            (false, true) => b.thickness,
-            _ => a.thickness.min(b.thickness),
+        let (size, radius) = match (a.is_dynamic(), b.is_dynamic()) {
+            (true, false) => (a.thickness, a.radius),
+            (false, true) => (b.thickness, b.radius),
+            _ => (a.thickness.min(b.thickness), a.radius.min(b.radius)),
         };
         let extent = |body: &Properties| if body.radius.is_finite() { body.radius } else { 0.0 };
         let touch = (TOUCH * size).max(ROUNDING * (centres[0].amax().max(centres[1].amax()) + extent(a) + extent(b)));
-        Self { size, touch, slop: (accuracy.slop * size).max(4.0 * touch / DRIFT) }
+        Self { size, radius, touch, slop: (accuracy.slop * size).max(4.0 * touch / DRIFT) }
     }
 
     /// Allows for the rounding of an arm of this length.
@@ -37,6 +39,12 @@ impl Tolerance {
     #[inline]
     pub(crate) fn together(&self) -> f64 {
         (TOGETHER * self.size).max(2.0 * self.touch)
+    }
+
+    /// How much higher one point of a face may be than another, and still land with it.
+    #[inline]
+    pub(crate) fn flat(&self) -> f64 {
+        (self.drift() * self.radius / self.size).min(self.slop / 4.0).max(self.together())
     }
 
     /// The deepest overlap that is left alone.

@@ -98,6 +98,24 @@ fn a_box_that_lands_flat_bounces_flat() {
 }
 
 #[test]
+fn thin_things_that_land_flat_bounce_flat_again_and_again() {
+    let things = [(Shape::cylinder(0.0116, 0.0023), 0.00115), (Shape::cuboid([0.085, 0.054, 0.0008]), 0.0004)];
+    for (shape, half) in things {
+        let run = on_earth(0.7, 0.5).with([floor(), Body::new(shape).position([0.0, 0.0, 1.22 + half])]).after(2.0);
+        near(run.body(1).position(), v(0.0, 0.0, half + bounced(1.22, 0.7, 2.0).0), 1e-7);
+    }
+}
+
+#[test]
+fn a_box_that_has_slid_square_off_a_table_lands_square() {
+    let table = fixed(Shape::cuboid([1.0, 1.0, 0.04]), v(-0.5, 0.0, 0.74));
+    let book = block([0.2, 0.15, 0.04], v(-0.3, 0.0, 0.78)).velocity([1.5, 0.0, 0.0]);
+    let run = on_earth(0.3, 0.2).with([floor(), table, book]).after(1.5);
+    assert!(run.body(2).position().z < 0.2);
+    close(run.body(2).position().y, 0.0, 1e-5);
+}
+
+#[test]
 fn a_blade_hits_a_ball_by_turning_alone() {
     let blade = block([2.0, 0.02, 0.2], Vec3::zeros()).mass(500.0).angular_velocity([0.0, 0.0, 250.0]);
     let run = in_space(1.0, 0.0).with([blade, ball(0.02, v(0.0, 0.8, 0.0)).mass(0.1)]).after(1.0 / 60.0);

@@ -3,6 +3,8 @@
 mod assertions;
 mod contact;
 mod control;
+mod creases;
+mod discs;
 mod flight;
 mod friction;
 mod grains;

@@ -155,8 +155,8 @@ impl Wave {
         if self.is_jammed(collision, effort.residual) {
             return Ok(());
         }
-        if self.points.len() > 1 {
-            self.relieve(collision, goal, effort.residual, false);
+        if self.points.len() > 1 && !collision.joints.is_empty() {
+            collision.outcome.work += self.solver.relieve(goal, effort.residual);
         }
         let rows = Rows { manifolds: &self.manifolds, parts: &self.points, points: &self.impulses };
         rows.spread(collision, &mut self.solver, goal.tolerance.max(effort.residual));
@@ -187,12 +187,10 @@ impl Wave {
         self.commit(collision, Stage::Rebound(loss), Some(factor))
     }
 
-    /// Joints can make any rows redundant, and so can a ring of contacts. Restitution and friction then depend on how
-    /// those share the blow.
-    fn relieve(&mut self, collision: &mut Collision, goal: Goal, residual: f64, is_rough: bool) {
-        if !collision.joints.is_empty() || (is_rough && self.manifolds.len() > self.members.len()) {
-            collision.outcome.work += self.solver.relieve(goal, residual);
-        }
+    /// Joints can make any rows redundant, and with friction so can a ring of contacts. Restitution and friction then
+    /// depend on how those share the blow.
+    fn may_be_redundant(&self, collision: &Collision) -> bool {
+        !collision.joints.is_empty() || self.manifolds.len() > self.members.len()
     }
 
     fn is_jammed(&self, collision: &mut Collision, residual: f64) -> bool {
@@ -252,8 +250,10 @@ impl Wave {
         }
         let effort = self.solver.solve(goal);
         collision.outcome.work += effort.work + 24 * self.points.len();
-        if self.manifolds.iter().any(|it| collision.manifolds[it.0 as usize].0.surface.tangential_restitution > 0.0) {
-            self.relieve(collision, goal, effort.residual, true);
+        if self.manifolds.iter().any(|it| collision.manifolds[it.0 as usize].0.surface.tangential_restitution > 0.0)
+            && self.may_be_redundant(collision)
+        {
+            collision.outcome.work += self.solver.relieve(goal, effort.residual);
         }
         self.commit(collision, Stage::Friction, None)
     }
@@ -292,12 +292,17 @@ impl Wave {
         let has_patch = collision.manifolds.iter().any(|(it, points)| points.len() > 1 && it.surface.friction > 0.0);
         let (mut residual, mut left) = (0.0, goal.work);
         let rounds = if has_patch || !collision.discs.is_empty() { PRESSURE_ROUNDS } else { 1 };
+        if has_patch && self.may_be_redundant(collision) {
+            self.start_without_friction(collision, goal);
+        }
         for round in 1..=rounds {
             self.build_plastic(collision);
             let effort = self.solver.solve(Goal { work: left, ..goal });
             (residual, left) = (effort.residual, left.saturating_sub(effort.work).max(goal.work / 8));
             collision.outcome.work += effort.work + 24 * self.points.len();
-            self.relieve(collision, Goal { work: left, ..goal }, residual, true);
+            if self.may_be_redundant(collision) {
+                collision.outcome.work += self.solver.relieve(Goal { work: left, ..goal }, residual);
+            }
             self.share_out(1.0);
             if round == rounds || residual > goal.tolerance {
                 break;
@@ -323,6 +328,15 @@ impl Wave {
                 (collision.outcome.impact_loss - excess, Some(excess));
         }
         Ok(residual)
+    }
+
+    /// Friction would lock in any squeeze that the first sweeps happen to give a wedged body. The impulses that it
+    /// takes without friction are a start that has none.
+    fn start_without_friction(&mut self, collision: &mut Collision, goal: Goal) {
+        self.build_plastic(collision);
+        self.solver.parts[0].drop_cones();
+        collision.outcome.work += self.solver.solve(Goal { work: goal.work / 8, ..goal }).work;
+        self.share_out(1.0);
     }
 
     /// Gives each disc another point where the solver's impulses would leave its rim closing faster than `still`, and

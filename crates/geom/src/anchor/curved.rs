@@ -18,7 +18,7 @@ const MAX_TURN: f64 = 0.5;
 /// A step that is cut to this share without lessening the error is lost in rounding.
 const LEAST_SHARE: f64 = 1e-3;
 /// A contact that would slide more than this many times as fast as the pieces move is not followed.
-const MAX_GEARING: f64 = 300.0;
+const MAX_GEARING: f64 = 4000.0;
 /// Nor is a raised point that is farther than this fraction of the radius from where the features are nearest.
 const MAX_MISS: f64 = 1e-2;
 

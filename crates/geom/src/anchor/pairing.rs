@@ -109,6 +109,8 @@ pub(super) enum Pairing {
     Curved([Kind; 2]),
     RimRim,
     RimLine,
+    /// The end of the chord that a sharp edge cuts from a cap which lies on it, in the way that the edge points.
+    Chord,
     RimPoint,
     LineLine,
     LinePoint,
@@ -156,6 +158,10 @@ impl Pairing {
                 Some(Self::LinePoint)
             }
             [Kind::Rim, Kind::Rim] => cross.then_some(Self::RimRim),
+            [Kind::Rim, Kind::Line] if !is_rounded && holds[0].direction.cross(&normal).norm() <= LEVEL => {
+                holds[1].direction *= sign(holds[1].direction.dot(&holds[0].spoke));
+                Some(Self::Chord)
+            }
             [Kind::Rim, Kind::Line] => (cross || is_rounded).then_some(Self::RimLine),
             [Kind::Rim, _] => is_rounded.then_some(Self::RimPoint),
             [Kind::Line, Kind::Line] if cross => Some(Self::LineLine),
@@ -190,7 +196,7 @@ impl Pairing {
             Self::Curved(kinds) => kinds,
             Self::Inside(kind) => [kind, Kind::Point],
             Self::RimRim => [Kind::Rim, Kind::Rim],
-            Self::RimLine => [Kind::Rim, Kind::Line],
+            Self::RimLine | Self::Chord => [Kind::Rim, Kind::Line],
             Self::RimPoint => [Kind::Rim, Kind::Point],
             Self::LineLine => [Kind::Line, Kind::Line],
             Self::LinePoint => [Kind::Line, Kind::Point],
@@ -208,6 +214,7 @@ impl Pairing {
             Self::Inside(kind) => inside(kind, first, second),
             Self::RimRim => rim_rim(first, second),
             Self::RimLine => rim_line(first, second),
+            Self::Chord => chord_end(first, second),
             Self::RimPoint => {
                 let spoke = unit(across(second.centre - first.centre, first.direction)).unwrap_or(first.spoke);
                 to_point(first.on_rim(spoke), 0.0, second)
@@ -290,6 +297,17 @@ fn rim_line(rim: &Hold, line: &Hold) -> Meeting {
         _ => normal_across(rim.tangent(spoke), line.direction, -line.outward),
     };
     Meeting::new(normal, [point, point + between], [0.0, line.radius])
+}
+
+/// This holds however slightly the two cross. An edge that misses the rim gives its point that is nearest to that.
+fn chord_end(rim: &Hold, line: &Hold) -> Meeting {
+    let (from, run) = (across(line.centre - rim.centre, rim.direction), across(line.direction, rim.direction));
+    let middle = -from.dot(&run) / run.norm_squared();
+    let squared = (rim.radius * rim.radius - (from + run * middle).norm_squared()) / run.norm_squared();
+    let end = middle + squared.max(0.0).sqrt();
+    let (arm, outward) = (from + run * end, rim.direction * sign(rim.direction.dot(&rim.outward)));
+    let normal = normal_across(rim.tangent(arm / rim.radius), line.direction, outward);
+    Meeting::new(normal, [rim.centre + arm, line.centre + line.direction * end], [0.0; 2])
 }
 
 fn rim_rim(first: &Hold, second: &Hold) -> Meeting {

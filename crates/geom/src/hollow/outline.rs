@@ -89,7 +89,7 @@ impl Piece<'_> {
     }
 
     /// About the radius of the largest ball inside.
-    pub(crate) fn thickness(&self) -> f64 {
+    pub fn thickness(&self) -> f64 {
         match &self.form {
             Form::HalfSpace(_) => f64::INFINITY,
             Form::Cuboid(cuboid) => cuboid.half.min(),

@@ -3,9 +3,12 @@
 use arrayvec::ArrayVec;
 
 use crate::circle::{minima, minima_near};
-use crate::manifold::{CROWDED, FEET};
+use crate::manifold::FEET;
 use crate::tolerance::{LEVEL, NOISE};
 use crate::{Frame, Vec3};
+
+/// A foot gives way to a lowest point when the cosine between them exceeds this, at about 5°.
+const CROWDED: f64 = 0.996;
 
 /// A point of a circle.
 #[derive(Clone, Copy)]

@@ -22,8 +22,6 @@ const RAISED: f64 = 0.25;
 pub(crate) const FEET: [(f64, f64); 6] =
     [(1.0, 0.0), (0.5, SIN_60), (-0.5, SIN_60), (-1.0, 0.0), (-0.5, -SIN_60), (0.5, -SIN_60)];
 const SIN_60: f64 = 0.866_025_403_784_438_6;
-/// A foot gives way to the rim's deepest point when the cosine between them exceeds this, at about 5°.
-pub(crate) const CROWDED: f64 = 0.996;
 
 #[inline]
 pub(super) fn facing_patch(piece: &Piece, toward: Vec3, pair: &Collector) -> Patch {
@@ -204,24 +202,28 @@ fn of_cone(cone: &Cone, origin: Vec3, toward: Vec3, noise: f64) -> Patch {
     }
 }
 
-/// A level cap's feet are fixed in the cone, and a tilted one's are set about its deepest point.
+impl Patch {
+    /// Drops a level cap's deepest point unless it is over a face. Over an edge, it is a rough copy of their crossing.
+    #[inline]
+    pub(super) fn keep_to_feet(&mut self, other: &Self) {
+        if self.outline == Outline::Disc && !other.is_square() {
+            self.corners.truncate(FEET.len());
+        }
+    }
+}
+
+/// A level cap's feet are fixed in the cone, and its deepest point follows them. A tilted one's begin at that point.
 fn of_cap(cone: &Cone, end: usize, origin: Vec3, toward: Vec3, noise: f64) -> Patch {
     let (normal, radius) = (cone.cap(end), cone.radii[end]);
     let (point, end) = (origin + cone.hub(end), end as u32);
     let face = Face { point, normal, index: end };
     let on_rim = |spoke: Vec3, vertex| Corner::new(point + spoke * radius, vertex, 0);
     let (deepest, tilt) = cone.frame.spoke_towards(toward);
-    let has_deepest = tilt * radius > 0.25 * noise;
     let x = if tilt > LEVEL { deepest } else { cone.frame.axis(0) };
-    let y = normal.cross(&x);
-
-    let mut corners = Corners::new();
-    corners.extend(has_deepest.then(|| on_rim(deepest, end)));
-    for (foot, (cos, sin)) in (1..).zip(FEET) {
-        let spoke = x * cos + y * sin;
-        if !has_deepest || spoke.dot(&deepest) < CROWDED {
-            corners.push(on_rim(spoke, 2 * foot + end));
-        }
-    }
+    let spokes = FEET.map(|(cos, sin)| x * cos + normal.cross(&x) * sin);
+    let mut corners: Corners =
+        (0..).zip(spokes).map(|(foot, spoke)| on_rim(spoke, 2 * (foot + u32::from(tilt <= LEVEL)) + end)).collect();
+    let nearest = spokes.iter().fold(0f64, |most, spoke| most.max(spoke.dot(&deepest)));
+    corners.extend((tilt * radius * (1.0 - nearest) > 0.25 * noise).then(|| on_rim(deepest, end)));
     Patch { radius, ..Patch::flat(Outline::Disc, toward, face, corners) }
 }

@@ -17,7 +17,7 @@ use arrayvec::ArrayVec;
 
 use collector::Collector;
 pub(crate) use collector::FLUSH;
-pub(crate) use facing::{CROWDED, FEET};
+pub(crate) use facing::FEET;
 use facing::{facing_patch, neighbouring_faces, raised_vertices};
 use overlap::{bridge, overlap};
 pub(crate) use reduce::BEARING;
@@ -88,6 +88,8 @@ fn clip(a: &Piece, b: &Piece, along: &Separation, margin: f64, out: &mut Manifol
     let mut found = Collector::new(a, b, along, margin, out);
     let (patch_a, patch_b) = (&mut facing_patch(a, along.normal, &found), &mut facing_patch(b, -along.normal, &found));
     lines::narrow_to_ridge(patch_a, patch_b);
+    patch_a.keep_to_feet(patch_b);
+    patch_b.keep_to_feet(patch_a);
     let (patch_a, patch_b) = (&*patch_a, &*patch_b);
     overlap(patch_a, patch_b, &mut found);
 

@@ -36,10 +36,11 @@ pub(super) fn overlap(a: &Patch, b: &Patch, found: &mut Collector) {
     }
 }
 
-/// Visits the corners of `inner` that are in line with `outer`, and tells whether all are.
+/// Visits the corners of `inner` that are in line with `outer`, and tells whether those are all that there is. A rim may
+/// cross an edge between two feet, which matters unless it stands on a face.
 #[inline]
 fn corners_within(inner: &Patch, outer: &Patch, slack: f64, mut visit: impl FnMut(Spot, Spot)) -> bool {
-    let mut all = true;
+    let mut all = inner.outline != Outline::Disc || outer.is_square();
     for (index, corner) in inner.corners.iter().enumerate() {
         match outer.locate(corner.at, slack, inner.radius > 0.0) {
             Some(spot) => visit(inner.corner(index), spot),

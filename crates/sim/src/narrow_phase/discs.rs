@@ -1,6 +1,7 @@
 //! A flat disc stands on six feet. One is put where the disc would tip, so that it tips on its true rim, however it is
 //! turned about its axis.
 
+use carom_dynamics::constraint::ContactPoint;
 use carom_geom::Vec3;
 
 use super::seams::SAME_NORMAL;
@@ -11,20 +12,41 @@ use crate::tolerance::Tolerance;
 
 const FEET: usize = 6;
 
+/// A disc whose load is this many radii off its centre is about to tip that way. Its feet bear it up to 0.87.
+const TIPPING: f64 = 0.8;
+/// It goes on tipping that way while the cosine to the way that it turns is above this.
+const SAME_WAY: f64 = 0.95;
+
 /// Sets the feet of each disc that lies flat in one of a pair's couples. The way to tip is the way that it already
 /// turns, or else that it slips, or else that the acceleration `pull` draws it. A speed below `still` is none.
+///
+/// If the pair's `last` points bore it near its rim, a foot stays there. At so slight a tilt, a foot that followed the
+/// turning would be thrown from side to side by it.
 #[inline]
-pub(crate) fn set_feet(near: &mut [Near], encounter: &Encounter, pull: Vec3, still: impl Fn() -> f64) {
-    for Near { pieces, axis, .. } in near {
+pub(crate) fn set_feet(
+    near: &mut [Near],
+    encounter: &Encounter,
+    last: &[ContactPoint],
+    pull: Vec3,
+    still: impl Fn() -> f64,
+) {
+    for Near { pieces, ids, axis, .. } in near {
         for (side, outward) in [axis.normal, -axis.normal].into_iter().enumerate() {
-            let Some(centre) = pieces[side].level_cap(outward) else { continue };
+            let Some((centre, radius)) = pieces[side].level_cap(outward) else { continue };
             let [a, b] = [0, 1].map(|side| {
                 let (body, motion) = (encounter.properties[side], encounter.motions[side]);
                 [motion.velocity_at(centre) + body.belt_across(&motion.frame, outward), motion.angular_velocity]
             });
             let along = |vector: Vec3| vector - outward * vector.dot(&outward);
             let dip = (b[1] - a[1]).cross(&outward) * encounter.properties[side].radius;
-            let motion = [dip, along(b[0] - a[0])].into_iter().find(|way| way.norm() > still());
+            let own = last.iter().filter(|it| it.pieces[side] == ids[side] && along(it.normal).norm() < 0.1);
+            let (load, moment) = own.fold((0.0, Vec3::zeros()), |(load, moment), it| {
+                (load + it.load(), moment + along(it.position - centre) * it.load())
+            });
+            let borne = moment
+                .try_normalize(TIPPING * radius * load)
+                .filter(|way| dip.norm() <= still() || way.dot(&dip) > SAME_WAY * dip.norm());
+            let motion = borne.or_else(|| [dip, along(b[0] - a[0])].into_iter().find(|way| way.norm() > still()));
             // A disc cannot tip on a slope that is so slight that its direction is rounding.
             if let Some(way) = motion.or_else(|| along(pull).try_normalize(1e-6 * pull.norm())) {
                 pieces[side].set_foot_towards(way);

@@ -4,6 +4,7 @@
 
 mod clearance;
 mod couples;
+mod creases;
 mod discs;
 mod facets;
 mod feature;

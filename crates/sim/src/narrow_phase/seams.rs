@@ -8,6 +8,7 @@ use arrayvec::ArrayVec;
 use carom_geom::{Carrier, Separation, Vec3, gap_along};
 
 use super::Near;
+use super::creases::cross_creases;
 
 /// Unit normals that differ by less than this are the same.
 pub(super) const SAME_NORMAL: f64 = 1e-8;
@@ -20,20 +21,20 @@ const SLIGHT: f64 = 0.9;
 
 /// The normal of a contact, pointing at the body on this side.
 #[inline]
-fn inward(near: &Near, side: usize) -> Vec3 {
+pub(super) fn inward(near: &Near, side: usize) -> Vec3 {
     if side == 1 { near.axis.normal } else { -near.axis.normal }
 }
 
 /// The separation along another such normal, which the other piece carries.
 #[inline]
-fn along(near: &Near, side: usize, inward: Vec3) -> Separation {
+pub(super) fn along(near: &Near, side: usize, inward: Vec3) -> Separation {
     let (normal, carrier) = if side == 1 { (inward, Carrier::A) } else { (-inward, Carrier::B) };
     Separation { normal, gap: gap_along(&near.pieces[0], &near.pieces[1], normal), carrier }
 }
 
 /// Whether the other pieces of two contacts belong to one body, or both to the ground.
 #[inline]
-fn are_kin([(a, a_side), (b, b_side)]: [(&Near, usize); 2]) -> bool {
+pub(super) fn are_kin([(a, a_side), (b, b_side)]: [(&Near, usize); 2]) -> bool {
     a.pair == b.pair || !(a.is_dynamic[1 - a_side] || b.is_dynamic[1 - b_side])
 }
 
@@ -73,6 +74,7 @@ pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], s
         _ => near[index].axis.gap + slop,
     };
     contacts.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    cross_creases(near, contacts, slop);
     for (place, &(index, side)) in contacts.iter().enumerate().rev() {
         let this = &near[index];
         // Faces that are flush with each other may still both be seams, as the sides of two tiles in a row are.

@@ -76,7 +76,7 @@ fn a_chain_moves_as_the_general_solver_has_it() {
         let [ours, theirs] = [&chain, &general].map(|run| run.world.reactions().iter().map(|it| it.impulse).sum());
         near(ours, theirs, 1e-5);
         let (actual, expected) = (chain.world.momentum(), chain.world.expected_momentum());
-        near(actual.linear, expected.linear, 1e-7);
-        near(actual.angular, expected.angular, 1e-7);
+        near(actual.linear, expected.linear, 1e-8 * expected.linear.norm());
+        near(actual.angular, expected.angular, 1e-8 * expected.angular.norm());
     }
 }

@@ -9,7 +9,7 @@ use carom_geom::Vec3;
 use super::joints::ClusterJoints;
 use super::timeline::{Timeline, Track};
 use crate::advance::Stop;
-use crate::advance::region::{NONE, Region, Status};
+use crate::advance::region::{Member, NONE, Region, Status};
 use crate::joints::next_joined;
 use crate::narrow_phase::{Found, Near, PointFinder, carry_forces, find_near, set_feet, smooth_seams};
 use crate::rules::rest;
@@ -130,7 +130,7 @@ impl<'a> Cluster<'a> {
     fn find_couples(&mut self, region: &Region<'a>, timeline: &mut Timeline<'a>, index: u32) -> bool {
         let (link, [a, b]) = (&region.links[index as usize], timeline.tracks_of(region, index));
         let is_supported = !(a.supports.all().is_empty() && b.supports.all().is_empty());
-        let margin = if is_supported { link.tolerance.slop } else { landing_gap(region, timeline, index, false) };
+        let margin = if is_supported { link.tolerance.slop } else { link.tolerance.flat() };
         let distance = a.body.properties.radius + b.body.properties.radius + margin;
         if space::offset(a.body.centre_at(region.now).0, b.body.centre_at(region.now).0 + region.shift(index))
             .norm_squared()
@@ -141,13 +141,13 @@ impl<'a> Cluster<'a> {
         link.members.into_iter().for_each(|member| timeline.tracks[member as usize].body.look_at(region.now));
         let known = self.near.len();
         find_near(&timeline.meeting(region, index).encounter(), index, [margin; 2], &mut self.near);
-        if is_supported && link.points.is_empty() {
+        if !is_supported || link.points.is_empty() {
             // A body may hover within the slop above its support, and then as far above the next tile of it.
             let [a, b] = timeline.tracks_of(region, index);
             let is_ground = |near: &Near| a.supports.has(-near.axis.normal) || b.supports.has(near.axis.normal);
             let together = link.tolerance.together();
             let lands = self.near[known..].iter().any(|near| near.axis.gap <= together);
-            let margin = landing_gap(region, timeline, index, lands);
+            let margin = landing_gap(region, index, lands);
             self.near[known..].iter_mut().filter(|near| !is_ground(near)).for_each(|near| near.margin = margin);
             self.near.extract_if(known.., |near| near.axis.gap > near.margin).for_each(drop);
         }
@@ -192,7 +192,7 @@ impl<'a> Cluster<'a> {
                 rest::creep_speed(&store.accuracy, speed, store.gravity.norm(), link.tolerance.size)
             };
             let pull = dynamic().map(|it| it.acceleration).sum();
-            set_feet(&mut near[pair.points.clone()], &encounter, pull, creep_speed);
+            set_feet(&mut near[pair.points.clone()], &encounter, &link.points, pull, creep_speed);
             finder.find(&near[pair.points.clone()], encounter.properties, &link.tolerance, found);
             carry_forces(&link.points, &mut found[first..], link.tolerance.size, |it| &mut it.point);
             if *has_lasting {
@@ -204,7 +204,7 @@ impl<'a> Cluster<'a> {
                 link.points.iter().any(|it| (it.pieces, it.feature) == (point.pieces, point.feature))
             };
             let lands = found[first..].iter().any(|it| it.point.gap <= together && !is_known(&it.point));
-            let (landing, mut kept) = (landing_gap(region, timeline, pair.link, lands), first);
+            let (landing, mut kept) = (landing_gap(region, pair.link, lands), first);
             for index in first..found.len() {
                 let point = &found[index].point;
                 let speed = encounter.parting_speed(point.position, point.normal);
@@ -223,18 +223,15 @@ impl<'a> Cluster<'a> {
     }
 }
 
-/// The gap within which a pair's points touch, given whether one of them `lands` now. The pose of a supported body is
-/// only known to the drift of its contacts, and that must not split a flat landing into a clatter. The same holds for a
-/// mechanism, whose wheels land together though they are different pairs.
-fn landing_gap(region: &Region, timeline: &Timeline, index: u32, lands: bool) -> f64 {
-    let tolerance = &region.links[index as usize].tolerance;
-    let is_supported = || timeline.tracks_of(region, index).iter().any(|it| !it.supports.all().is_empty());
-    let is_joined = region.members_of(index).iter().any(|it| it.mechanism != NONE);
-    if is_joined || (lands && is_supported()) {
-        tolerance.drift().max(tolerance.together())
-    } else {
-        tolerance.together()
-    }
+/// The gap within which a pair's points touch, given whether one of them `lands` now. A pose is only known to the
+/// accuracy, and that must not split a flat landing into a clatter. A mechanism's wheels are different pairs, and so
+/// are the tiles of a floor.
+fn landing_gap(region: &Region, index: u32, lands: bool) -> f64 {
+    let (tolerance, [a, b]) = (&region.links[index as usize].tolerance, region.members_of(index));
+    let has_others = |it: &Member, other: &Member| {
+        it.mechanism != NONE || (other.status == Status::Fixed && !it.properties.is_round)
+    };
+    if lands || has_others(a, b) || has_others(b, a) { tolerance.flat() } else { tolerance.together() }
 }
 
 /// The gap within which a pair's points may bear load. It is the slop while the bodies barely move on each other.

@@ -220,8 +220,8 @@ impl<'a> Supporter<'a> {
             launch(timeline, member, trajectory, bearing);
         }
         let end = self.watched.iter().fold(substep.end, |end, (link, source, anchor)| {
-            let (bodies, allowed) = (timeline.bodies_of(region, *link), region.links[*link as usize].tolerance.drift());
-            time_on_feature([&bodies[0], &bodies[1]], &cluster.found[*source], anchor, [region.now, end], allowed)
+            let (bodies, tolerance) = (timeline.bodies_of(region, *link), &region.links[*link as usize].tolerance);
+            time_on_feature([&bodies[0], &bodies[1]], &cluster.found[*source], anchor, [region.now, end], tolerance)
         });
         self.members.iter().for_each(|&member| timeline.tracks[member as usize].body.trajectory.cut(end));
         Ok(())

@@ -1,0 +1,41 @@
+//! Bodies with corners and rims that slide over ground which is not quite flat.
+
+use carom_geom::Diagonal;
+use carom_tests::meshes;
+
+use crate::kit::*;
+
+/// Each is 0.1 high.
+fn sliders() -> [Shape; 4] {
+    let cube = meshes::solid(meshes::skin(&[[0, 0, 0], [1, 0, 0], [-1, 0, 0]], 0.1));
+    [Shape::cuboid([0.3, 0.2, 0.1]), Shape::cylinder(0.15, 0.1), Shape::cone(0.15, 0.1, 0.1), cube]
+}
+
+#[test]
+fn a_slight_rise_in_a_mesh_is_no_kerb() {
+    for (shape, rise) in sliders().into_iter().flat_map(|it| [1e-6, 0.01].map(|rise| (it.clone(), rise))) {
+        let corners = [-1.0, 0.0, 4.0].into_iter().flat_map(|x: f64| [-1.0, 1.0].map(|y| v(x, y, rise * x.max(0.0))));
+        let ground = Shape::mesh(corners.collect(), vec![[0, 2, 3], [0, 3, 1], [2, 4, 5], [2, 5, 3]]).unwrap();
+        let body = Body::new(shape).motion(Motion::Dynamic).position([-0.4, 0.1, 0.05]).velocity([2.0, 0.0, 0.0]);
+        let run = on_earth(0.3, 0.1).with([body, Body::new(ground)]).after(1.0);
+        // The rise takes less than g sin θ t² / 2 of the travel, and its two blows less than θ of the speed.
+        close(run.body(0).position().x, 1.6 - 0.05 * G, 7.0 * rise + 1e-4);
+    }
+}
+
+#[test]
+fn gentle_terrain_pushes_only_along_its_own_normals() {
+    let mut random = Random::new(3);
+    for shape in sliders() {
+        // No facet is more than 1.7° off the slope.
+        let heights = (0..100).map(|it| -0.5 * f64::from(it % 20) * 0.35 + random.between(-0.005, 0.005));
+        let ground = Shape::heightfield(heights.collect(), 20, [0.5; 2], Diagonal::Alternating).unwrap();
+        let lying = turn(Vec3::y(), 0.35f64.atan());
+        let body = Body::new(shape).motion(Motion::Dynamic).position([0.5, 1.1, -0.11]).orientation(lying);
+        let run = on_earth(0.3, 0.15).with([Body::new(ground), body]).after(2.0);
+        assert!(run.impacts.len() > 10);
+        run.impacts.iter().for_each(|impact| near(impact.normal, lying * Vec3::z(), 0.05));
+        let on_a_plane = 2.0 * G * (0.35 - 0.15) / (1.0 + 0.35 * 0.35);
+        close(run.body(1).position().x - 0.5, on_a_plane, 0.1 * on_a_plane);
+    }
+}
