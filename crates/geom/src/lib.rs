@@ -47,7 +47,7 @@ pub use frame::{Frame, rotation};
 pub use heightfield::{Diagonal, Heightfield};
 pub use hollow::{End, Hollow};
 pub use hull::Hull;
-pub use manifold::{Manifold, closest, fill_manifold, manifold};
+pub use manifold::{Manifold, closest, fill_manifold, manifold, wall_manifold};
 pub use mass::MassProperties;
 pub use mesh::Mesh;
 pub use piece::Piece;

@@ -15,6 +15,12 @@ impl Contact {
         self.features.iter().filter(is_cap).map(|feature| feature.arm.norm()).reduce(f64::min)
     }
 
+    /// Whether it lies on a rim of either piece.
+    #[inline]
+    pub fn is_on_rim(&self) -> bool {
+        self.features.iter().any(|it| it.kind == Kind::Rim)
+    }
+
     /// Whether an edge or a rim of one piece crosses one of the other here.
     #[inline]
     pub fn is_crossing(&self) -> bool {

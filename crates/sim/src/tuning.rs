@@ -132,6 +132,9 @@ pub(crate) const LONE_BLOW: f64 = 0.005;
 /// Contacts are taken in this share of the size beyond where present speeds could close them, since a solve changes the
 /// speeds. Higher, and there are more idle rows; lower, and the narrow phase runs more often.
 pub(crate) const SPECULATION: f64 = 0.006;
+/// A step between two loose bodies counts as none below this many of the overlaps that are left alone. Higher, and a body
+/// glides over a real step; lower, and it snags where its own weight has pressed the first body down.
+pub(crate) const FLUSH_TOPS: f64 = 2.0;
 /// Passes of rebounds in one substep. Higher, and a collapsing cluster costs more; lower, and a blow that must cross
 /// many bodies meets them as one rigid body.
 pub(crate) const REBOUND_PASSES: u8 = 16;

@@ -1,4 +1,4 @@
-//! Bodies with corners and rims that slide over ground which is not quite flat.
+//! Bodies with corners and rims that slide over ground which is not quite flat, or not of one piece.
 
 use carom_geom::Diagonal;
 use carom_tests::meshes;
@@ -37,5 +37,32 @@ fn gentle_terrain_pushes_only_along_its_own_normals() {
         run.impacts.iter().for_each(|impact| near(impact.normal, lying * Vec3::z(), 0.05));
         let on_a_plane = 2.0 * G * (0.35 - 0.15) / (1.0 + 0.35 * 0.35);
         close(run.body(1).position().x - 0.5, on_a_plane, 0.1 * on_a_plane);
+    }
+}
+
+#[test]
+fn a_body_slides_from_one_loose_block_on_to_the_next() {
+    // The long row is too much for events.
+    for (count, length) in [(2, 0.6), (12, 0.1)] {
+        for shape in [Shape::cuboid([0.08, 0.08, 0.04]), Shape::cylinder(0.04, 0.04)] {
+            let row = (0..count).map(|it| block([length, 0.3, 0.05], v((f64::from(it) + 0.5) * length, 0.0, 0.025)));
+            let slider = Body::new(shape).mass(0.1).position([0.25, 0.0, 0.07]).velocity([1.5, 0.0, 0.0]);
+            let run = on_earth(0.5, 0.2).with([slider, floor()].into_iter().chain(row)).after(0.5);
+            near(run.body(0).position(), v(1.0 - 0.2 * G / 8.0, 0.0, 0.07), 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_box_topples_and_a_can_rocks_on_a_flat_mesh_as_on_a_plane() {
+    let corners = [v(-1.0, -1.0, 0.0), v(1.0, -1.0, 0.0), v(1.0, 1.0, 0.0), v(-1.0, 1.0, 0.0)];
+    let mesh = Body::new(Shape::mesh(corners.into(), vec![[0, 1, 2], [0, 2, 3]]).unwrap());
+    for (shape, angle) in [(Shape::cuboid([0.1, 0.04, 0.17]), 0.7f64), (Shape::cylinder(0.05, 0.17), 0.45)] {
+        // It stands on the line x = 0.0004, beside the seam.
+        let lean = turn(Vec3::y(), angle);
+        let body = Body::new(shape).position(v(0.0004, 0.0, 0.0) - lean * v(0.05, 0.0, -0.085)).orientation(lean);
+        let [plain, seamed] = [floor(), mesh.clone()].map(|it| on_earth(0.5, 0.5).with([body.clone(), it]).after(0.4));
+        near(seamed.body(0).position(), plain.body(0).position(), 1e-6);
+        close(seamed.body(0).position().y, 0.0, 1e-6);
     }
 }

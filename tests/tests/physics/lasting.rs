@@ -123,6 +123,14 @@ fn a_block_that_slides_onto_a_rough_tile_brakes_by_the_load_on_that() {
 }
 
 #[test]
+fn a_drawer_that_fits_exactly_presses_only_on_its_floor() {
+    let duct = fixed(Shape::cuboid([3.0, 0.1, 0.1]).hollow(&[]).unwrap(), Vec3::zeros());
+    let run =
+        on_earth(0.5, 0.3).with([block([0.2, 0.1, 0.1], Vec3::zeros()).velocity([2.0, 0.0, 0.0]), duct]).after(0.3);
+    close(run.body(0).velocity().x, 2.0 - 0.3 * G * 0.3, 1e-5);
+}
+
+#[test]
 fn a_block_does_not_creep_on_a_turntable() {
     let table = Body::new(Shape::cylinder(0.2, 0.02)).position([0.0, 0.0, -0.01]).motion(Motion::Kinematic);
     let rider = block([0.02, 0.02, 0.01], v(0.06, 0.0, 0.005)).velocity([0.0, 0.42, 0.0]);

@@ -67,6 +67,7 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
         !island.joints.is_empty() && island.points[manifold.points.clone()].iter().all(|it| it.load() == 0.0)
     };
     let mut is_trial = island.manifolds.iter().any(is_new);
+    let may_be_squeezed = !island.joints.is_empty() || island.has_close_fit();
     for round in 0..PRESSURE_ROUNDS {
         let constraints = solver.restart(island.members.len());
         for ((manifold, mode), resting) in island.manifolds.iter().zip(&*modes).zip(&resting) {
@@ -80,10 +81,10 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
         }
         joints::add_forces(constraints, &kinematics.joints, &kinematics.bodies, joint_modes, false);
         let effort = solver.solve(goal);
-        // Joints can make a contact's rows redundant, and its friction then depends on their shares. A few sweeps keep
-        // those of the warm start.
+        // Joints or a close fit can make a contact's rows redundant, and its friction then depends on their shares. A
+        // few sweeps keep those of the warm start.
         let has_strayed = effort.work > 8 * solver.rows();
-        if !island.joints.is_empty() && (has_strayed || resting.iter().flatten().any(Option::is_some)) {
+        if may_be_squeezed && (has_strayed || resting.iter().flatten().any(Option::is_some)) {
             *work += solver.relieve(goal, effort.residual);
         }
         kinematics.joints.read_all(&solver.parts[0], island.manifolds.len());

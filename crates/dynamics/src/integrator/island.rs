@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use carom_geom::{Anchor, Vec3};
+use smallvec::SmallVec;
 
 use crate::constraint::ContactPoint;
 use crate::joint::Link;
@@ -111,6 +112,18 @@ impl Island<'_> {
             Trajectory::forced([0.0, end], State::default(), &Inertia::immovable(), Vec3::zeros(), Vec3::zeros());
         self.world = Some(self.supports.len());
         self.supports.push((name, still));
+    }
+
+    /// Whether some member touches another, or the supports, on opposite sides.
+    pub(super) fn has_close_fit(&self) -> bool {
+        let key = |manifold: &Manifold| {
+            let [a, b] = manifold.sides.map(|side| self.place(side).min(self.members.len()));
+            ([a.min(b), a.max(b)], self.points[manifold.points.start].normal * if a < b { 1.0 } else { -1.0 })
+        };
+        let mut pairs: SmallVec<[_; 8]> = self.manifolds.iter().map(key).collect();
+        pairs.sort_unstable_by_key(|it| it.0);
+        let is_opposed = |pair: &[(_, Vec3)]| pair.iter().any(|a| pair.iter().any(|b| a.1.dot(&b.1) < -0.9));
+        pairs.chunk_by(|a, b| a.0 == b.0).any(is_opposed)
     }
 
     /// Where a body is in a list of the members followed by the supports.

@@ -164,16 +164,20 @@ impl Solver {
         if residual > goal.tolerance || NEWTON_STEPS * self.newton.plan(&self.parts, self.changes.len()) > goal.work {
             return 0;
         }
-        let (rigid, mut work, mut has_moved) = (self.parts[0].rows.clone(), 0, false);
+        let (rigid, mut work, mut has_moved, mut is_whole) = (self.parts[0].rows.clone(), 0, false, true);
         for _ in 0..NEWTON_STEPS {
-            // The sweep lets in the idle rows that would take a share.
-            self.parts[0].give_way(&rigid, RELIEF[0]);
-            self.sweep(0.0);
+            // The sweep lets in the idle rows that would take a share. Too soon, it would bring back those just dropped.
+            if is_whole {
+                self.parts[0].give_way(&rigid, RELIEF[0]);
+                self.sweep(0.0);
+            }
             self.parts[0].give_way(&rigid, RELIEF[0]);
             self.newton.keep_best(&self.parts);
-            let (spent, is_whole) = self.newton.step(&mut self.parts, &mut self.changes, RELIEF[0], 1.0);
+            let was_whole = is_whole;
+            let spent;
+            (spent, is_whole) = self.newton.step(&mut self.parts, &mut self.changes, RELIEF[0], 1.0);
             work += spent + 2 * rigid.len();
-            if is_whole && self.newton.change_since_best(&self.parts) <= RELIEF[1] {
+            if was_whole && is_whole && self.newton.change_since_best(&self.parts) <= RELIEF[1] {
                 break;
             }
             has_moved = true;

@@ -1,6 +1,7 @@
 //! The contacts of a wall and another piece. Each is a local minimum of their distance, with a normal of its own: on
 //! the inside, on the outside or on a rim.
 
+use arrayvec::ArrayVec;
 use smallvec::SmallVec;
 
 use super::inside::{Tip, tips};
@@ -13,7 +14,7 @@ use crate::piece::{Ball, Form};
 use crate::support::Core;
 use crate::tolerance::NOISE;
 use crate::vector::{perpendicular, taxicab};
-use crate::{Contact, Manifold, Piece, Vec3, manifold, separation};
+use crate::{Contact, Piece, Vec3, manifold, separation};
 
 /// An overlap of up to this share of a piece's thickness is no passage through the wall.
 const SHALLOW: f64 = 0.25;
@@ -32,7 +33,7 @@ pub(crate) fn nearest(a: &Piece, b: &Piece) -> Contact {
 }
 
 /// As many of the contacts as fit: the deepest, then those that bear load with it and are far apart, then the lowest.
-pub(crate) fn fill_manifold(a: &Piece, b: &Piece, margin: f64, chosen: &mut Manifold) {
+pub(crate) fn fill_manifold<const N: usize>(a: &Piece, b: &Piece, margin: f64, chosen: &mut ArrayVec<Contact, N>) {
     let mut rest = contacts(a, b, margin);
     if rest.len() <= chosen.capacity() {
         return chosen.extend(rest);

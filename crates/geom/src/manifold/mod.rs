@@ -55,6 +55,14 @@ pub fn fill_manifold(a: &Piece, b: &Piece, along: &Separation, margin: f64, cont
     }
 }
 
+/// As [`manifold`] for pieces that are not both convex, with room for two whole rims. Some of their points alone would
+/// wedge a cylinder in a pipe that fits it exactly.
+pub fn wall_manifold(a: &Piece, b: &Piece, margin: f64) -> ArrayVec<Contact, 16> {
+    let mut contacts = ArrayVec::new();
+    hollow::fill_manifold(a, b, margin, &mut contacts);
+    contacts
+}
+
 /// The closest points of two pieces that are apart, or the ends of the shortest move that parts them.
 ///
 /// # Panics

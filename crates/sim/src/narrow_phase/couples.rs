@@ -16,6 +16,8 @@ pub(crate) struct Near<'a> {
     pub pair: u32,
     pub ids: [u32; 2],
     pub pieces: [Piece<'a>; 2],
+    /// Of the two bodies. In a periodic box the second is that of an image.
+    pub centres: [Vec3; 2],
     pub axis: Separation,
     /// Points within this gap count.
     pub margin: f64,
@@ -25,6 +27,20 @@ pub(crate) struct Near<'a> {
     pub is_smoothed: bool,
     /// The side whose piece is one of several that make a flat surface under the other.
     pub flush_side: Option<usize>,
+}
+
+impl<'a> Near<'a> {
+    #[inline]
+    pub(super) fn new(
+        encounter: &Encounter,
+        (pair, ids, pieces): (u32, [u32; 2], [Piece<'a>; 2]),
+        axis: Separation,
+        margin: f64,
+    ) -> Self {
+        let (centres, is_dynamic) =
+            (encounter.motions.map(|it| it.centre), encounter.properties.map(Properties::is_dynamic));
+        Self { pair, ids, pieces, centres, axis, margin, is_dynamic, is_smoothed: false, flush_side: None }
+    }
 }
 
 /// Visits each couple that may come within `margin` in the next `horizon` seconds.
@@ -99,8 +115,7 @@ pub(crate) fn find_near<'a>(
         let axis = separation(&pieces[0], &pieces[1]);
         least = least.min(axis.gap);
         if axis.gap <= margin {
-            let is_dynamic = encounter.properties.map(Properties::is_dynamic);
-            found.push(Near { pair, ids, pieces, axis, margin, is_dynamic, is_smoothed: false, flush_side: None });
+            found.push(Near::new(encounter, (pair, ids, pieces), axis, margin));
         }
     });
     least

@@ -41,12 +41,9 @@ pub(super) fn cross_creases(near: &mut [Near], contacts: &[(usize, usize)], slop
 /// The piece that another contact has under the same body, as this contact sees it. In a periodic box, two pairs may
 /// have different images of the body.
 fn ground_beside<'a>(this: &Near, side: usize, (other, its): (&Near<'a>, usize)) -> Option<Piece<'a>> {
-    let ground = other.pieces[1 - its];
-    if other.pair == this.pair {
-        return (other.ids[1 - its] != this.ids[1 - side]).then_some(ground);
-    }
-    let shift = || this.pieces[side].support(Vec3::z()) - other.pieces[its].support(Vec3::z());
-    (are_kin([(this, side), (other, its)]) && other.ids[its] == this.ids[side]).then(|| ground.moved(shift()))
+    let is_same = (other.pair, other.ids[1 - its]) == (this.pair, this.ids[1 - side]);
+    (!is_same && are_kin([(this, side), (other, its)]))
+        .then(|| other.pieces[1 - its].moved(this.centres[side] - other.centres[its]))
 }
 
 /// Whether a contact is on the face of a piece with no thickness, which has no face that a neighbour could hide.

@@ -124,8 +124,8 @@ impl Scout for Nearby<'_, '_> {
         let Some(axis) = exposure.map_or(Some(own), |it| it.axis(&own, margin)).filter(|it| it.gap <= margin) else {
             return;
         };
-        let (is_dynamic, is_smoothed) = (self.encounter.properties.map(|it| it.is_dynamic()), axis != own);
-        self.found.push(Near { pair, ids, pieces: *pieces, axis, margin, is_dynamic, is_smoothed, flush_side: None });
+        self.found
+            .push(Near { is_smoothed: axis != own, ..Near::new(self.encounter, (pair, ids, *pieces), axis, margin) });
         let mut leading = [(a, a.support(axis.normal)), (b, b.support(-axis.normal))].into_iter();
         if let Some((_, at)) = leading.find(|(piece, at)| piece.core_radius_about(*at) < self.spacing)
             && !self.is_covered(at, self.spacing / 2.0, &axis)

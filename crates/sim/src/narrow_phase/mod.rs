@@ -17,7 +17,7 @@ pub(crate) use couples::{Near, couples_ahead, find_near};
 pub(crate) use discs::set_feet;
 pub(crate) use feature::time_on_feature;
 pub(crate) use points::{Found, PointFinder, carried, carry_forces, point_of};
-pub(crate) use seams::{SupportNormals, smooth_seams};
+pub(crate) use seams::{SupportNormals, over_top, smooth_seams};
 pub(crate) use time_of_impact::{Outlook, sphere_meets_plane, spheres_meet, time_of_impact};
 
 use crate::space::Encounter;

@@ -1,7 +1,9 @@
 //! From a pair's near couples to its contact points, sorted into manifolds.
 
 use carom_dynamics::constraint::{ContactPoint, corners_of};
-use carom_geom::{Carrier, Contact, Exposure, Manifold, Mat3, Piece, Pieces, Separation, Vec3, fill_manifold};
+use carom_geom::{
+    Carrier, Contact, Exposure, Manifold, Mat3, Piece, Pieces, Separation, Vec3, fill_manifold, wall_manifold,
+};
 
 use super::Near;
 use super::discs::keep_to_feet;
@@ -93,7 +95,7 @@ impl PointFinder {
         let (first, mut manifolds) = (found.len(), 0);
         for it in near {
             if !(it.pieces[0].is_convex() && it.pieces[1].is_convex()) {
-                manifolds = self.add_wall(it, properties, manifolds, found);
+                manifolds = Self::add_wall(it, properties, manifolds, found);
                 continue;
             }
             let manifold = manifolds;
@@ -104,6 +106,11 @@ impl PointFinder {
             let carried = carried(it.pieces.each_ref(), properties, &it.axis);
             for contact in &self.contacts {
                 let point = ContactPoint { manifold, ..point_of(it.ids, contact, carried) };
+                // A tilted rim touches a flat surface at its lowest point alone.
+                let is_raised = contact.gap > it.axis.gap + tolerance.touch;
+                if flat.is_some() && point.rim == 0.0 && is_raised && contact.is_on_rim() && contact.is_crossing() {
+                    continue;
+                }
                 let contact =
                     flat.filter(|_| !contact.is_crossing()).map_or(*contact, |side| contact.on_plane_of(side));
                 found.push(Found { point, contact, is_smoothed: it.is_smoothed });
@@ -123,17 +130,17 @@ impl PointFinder {
     /// Adds the points of a couple with a hollow shape's wall, with a manifold for each normal from `next` on. Returns
     /// the number after the last.
     #[inline(never)]
-    fn add_wall(&mut self, near: &Near, properties: [&Properties; 2], mut next: u32, found: &mut Vec<Found>) -> u32 {
+    fn add_wall(near: &Near, properties: [&Properties; 2], mut next: u32, found: &mut Vec<Found>) -> u32 {
         let (first, [a, b]) = (found.len(), &near.pieces);
-        fill_manifold(a, b, &near.axis, near.margin, &mut self.contacts);
+        let mut contacts = wall_manifold(a, b, near.margin);
         let exposure = Exposure::of(properties.map(|it| &it.shape), near.ids, [a, b]);
         let is_along = |contact: &Contact, normal: Vec3| (contact.normal - normal).amax() <= SAME_NORMAL;
         // A rim that is a seam touches only along the normal of the surface that it is part of.
-        self.contacts.retain(|it| {
+        contacts.retain(|it| {
             exposure.as_ref().is_none_or(|facets| facets.allows(it))
                 && (!near.is_smoothed || is_along(it, near.axis.normal))
         });
-        for &contact in &self.contacts {
+        for contact in contacts {
             let manifold = found[first..]
                 .iter()
                 .find(|it| is_along(&contact, it.point.normal))

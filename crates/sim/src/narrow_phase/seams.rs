@@ -5,7 +5,7 @@
 //! one, so no order of them matters.
 
 use arrayvec::ArrayVec;
-use carom_geom::{Carrier, Separation, Vec3, gap_along};
+use carom_geom::{Carrier, Piece, Separation, Vec3, gap_along};
 
 use super::Near;
 use super::creases::cross_creases;
@@ -41,7 +41,8 @@ pub(super) fn are_kin([(a, a_side), (b, b_side)]: [(&Near, usize); 2]) -> bool {
 /// Gives pieces whose faces lie in one plane under the body that plane's normal.
 ///
 /// A corner that lies on the seam between them may be nearest to both along its own faces, so that no contact has
-/// that normal. And a rim's lowest point is elsewhere for each piece if their normals differ even by rounding.
+/// that normal. And normals that differ even by rounding would put a rim's lowest point elsewhere for each piece, and
+/// keep a blow from being shared evenly.
 fn join_flush_faces(near: &mut [Near], contacts: &[(usize, usize)], slop: f64) {
     for &(index, side) in contacts {
         let (this, own) = (&near[index], inward(&near[index], side));
@@ -52,7 +53,7 @@ fn join_flush_faces(near: &mut [Near], contacts: &[(usize, usize)], slop: f64) {
         let mut kin = contacts.iter().filter(is_kin).peekable();
         let Some(face) = kin.peek().and_then(|_| this.pieces[1 - side].nearest_face(own)) else { continue };
         let is_steep = face.dot(&own) <= SLIGHT;
-        let is_rounding = face != own && (face - own).amax() <= SAME_NORMAL && this.pieces[side].is_curved();
+        let is_rounding = face != own && (face - own).amax() <= SAME_NORMAL;
         let Some(axis) = (is_steep || is_rounding).then(|| along(this, side, face)) else { continue };
         let is_flush = |&(other, its): &(usize, usize)| {
             near[other].pieces[1 - its].has_face(face, SAME_NORMAL)
@@ -127,6 +128,29 @@ pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], s
             near[index].flush_side = Some(1 - side);
         }
     }
+}
+
+/// The axis on which one piece slides over the top of another, if it would meet that one's side on their own `axis`.
+/// `travel` is the second's less the first's, and a step that is lower than `flush` is none.
+///
+/// Loose blocks in a row are no one surface, but a body on one of them must still pass on to the next.
+#[inline]
+pub(crate) fn over_top(
+    [a, b]: [&Piece; 2],
+    axis: &Separation,
+    travel: Vec3,
+    upwards: Vec3,
+    flush: f64,
+) -> Option<Separation> {
+    (axis.gap + 2.0 * travel.dot(&axis.normal) < 0.0).then_some(())?;
+    let top = |lower: &Piece, sense: f64, carrier: Carrier| {
+        // A facet does not know which of its sides is the outside.
+        let normal = (lower.thickness() > 0.0).then(|| lower.nearest_face(upwards))?? * sense;
+        let sinking = travel.dot(&normal).min(0.0);
+        let gap = (sinking > -flush && (normal - axis.normal).amax() > SAME_NORMAL).then(|| gap_along(a, b, normal))?;
+        (gap + sinking > -flush).then_some(Separation { normal, gap, carrier })
+    };
+    top(a, 1.0, Carrier::A).or_else(|| top(b, -1.0, Carrier::B))
 }
 
 /// The normals, pointing at a body, along which it is supported. A piece that is flush with one of these is a seam in

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use carom_dynamics::constraint::ContactPoint;
 use carom_dynamics::impact;
-use carom_geom::Vec3;
+use carom_geom::{Separation, Vec3, closest};
 
 use super::joints::ClusterJoints;
 use super::timeline::{Timeline, Track};
@@ -167,7 +167,19 @@ impl<'a> Cluster<'a> {
             contacts.extend(run.iter().map(|entry| (entry.1, entry.2)));
             let slops = run.iter().map(|entry| region.links[near[entry.1].pair as usize].tolerance.slop);
             let slop = slops.fold(f64::INFINITY, f64::min);
+            // Where two dynamic bodies meet corner to corner, each may see a seam. They pass if either normal lets them.
+            let is_seen = |it: &Near| it.is_dynamic == [true; 2] && (it.is_smoothed || it.flush_side.is_some());
+            let seen: Vec<_> = run.iter().map(|entry| (entry.1, near[entry.1])).filter(|it| is_seen(&it.1)).collect();
             smooth_seams(near, contacts, slop);
+            for (index, first) in seen {
+                let parting = |axis: &Separation| {
+                    let point = closest(&first.pieces[0], &first.pieces[1]).point_a;
+                    timeline.meeting(region, first.pair).encounter().parting_speed(point, axis.normal)
+                };
+                if near[index].axis != first.axis && parting(&first.axis) > parting(&near[index].axis) {
+                    near[index] = first;
+                }
+            }
         }
     }
 
@@ -249,6 +261,27 @@ fn hover(region: &Region, timeline: &Timeline, index: u32) -> f64 {
     loaded.fold(0f64, |most, point| most.max(point.gap)) + link.tolerance.drift()
 }
 
+/// What a pair bears along a normal of its own. All that is not dynamic counts as one body, as a floor's tiles are.
+fn load_along(region: &Region, index: u32, normal: Vec3) -> f64 {
+    let borne = |link: u32, normal: Vec3| -> f64 {
+        region.links[link as usize]
+            .points
+            .iter()
+            .filter(|it| it.normal.dot(&normal) > 0.9)
+            .map(ContactPoint::load)
+            .sum()
+    };
+    let (members, is_fixed) =
+        (region.links[index as usize].members, |it: u32| region.members[it as usize].status == Status::Fixed);
+    let Some(side) = members.into_iter().position(is_fixed) else { return borne(index, normal) };
+    let ground = region.links_of(members[1 - side]).filter(|it| is_fixed(it.1));
+    ground
+        .map(|(link, other)| {
+            borne(link, if region.links[link as usize].members[side] == other { normal } else { -normal })
+        })
+        .sum()
+}
+
 /// Judges a point by the acceleration that would close it, were it not for its own pair's contact.
 fn role_of(region: &Region, timeline: &Timeline, index: u32, point: &ContactPoint, speed: f64) -> impact::PointRole {
     let (link, [a, b]) = (&region.links[index as usize], timeline.tracks_of(region, index));
@@ -262,7 +295,7 @@ fn role_of(region: &Region, timeline: &Timeline, index: u32, point: &ContactPoin
         (acceleration + body.inertia.angular_velocity(&state.orientation, torque).cross(&(position - state.centre)))
             .dot(&point.normal)
     };
-    let load: f64 = link.points.iter().filter(|it| it.normal.dot(&point.normal) > 0.9).map(ContactPoint::load).sum();
+    let load = load_along(region, index, point.normal);
     let pressed = load * (a.body.properties.inertia.inverse_mass() + b.body.properties.inertia.inverse_mass());
     let (mut closing, (count, since)) = (
         (along_normal(a, point.position) - along_normal(b, point.position - region.shift(index))).max(pressed),

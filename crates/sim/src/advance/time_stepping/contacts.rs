@@ -7,15 +7,19 @@ use carom_dynamics::constraint::{ContactPoint, FIXED};
 use carom_dynamics::impact::{Collision, ImpactLaw};
 use carom_dynamics::solver::halves;
 use carom_dynamics::{Surface, Wrench};
-use carom_geom::{Anchor, Contact, Manifold, Vec3, fill_manifold, gap_along, separation, separation_from};
+use carom_geom::{
+    Anchor, Contact, Manifold, Piece, Separation, Vec3, fill_manifold, gap_along, separation, separation_from,
+};
 
 use super::bodies::{Bodies, Body};
 use crate::advance::region::{Region, Status};
-use crate::narrow_phase::{Found, Near, PointFinder, carried, carry_forces, find_near, point_of, smooth_seams};
+use crate::narrow_phase::{
+    Found, Near, PointFinder, carried, carry_forces, find_near, over_top, point_of, smooth_seams,
+};
 use crate::parallel;
 use crate::space::{self, Encounter};
 use crate::tolerance::Tolerance;
-use crate::tuning::SPECULATION;
+use crate::tuning::{FLUSH_TOPS, SPECULATION};
 
 /// A pair with no points looks this share of its size farther than it must, so that it is known to be clear for a
 /// while.
@@ -103,6 +107,20 @@ impl Candidate<'_> {
             let Contact { point_a, point_b, normal, gap, .. } = anchor.at(&ends[0].motion.frame, &ends[1].motion.frame);
             (point.position, point.normal, point.gap) = ((point_a + point_b) / 2.0, normal, gap);
         }
+    }
+
+    /// See [`over_top`].
+    #[inline]
+    fn over_top(
+        &self,
+        bodies: &Bodies,
+        pieces: [&Piece; 2],
+        axis: &Separation,
+        substep: f64,
+        upwards: Vec3,
+    ) -> Option<Separation> {
+        let [a, b] = self.of(&bodies.travels);
+        over_top(pieces, axis, (b.velocity - a.velocity) * substep, upwards, FLUSH_TOPS * self.tolerance.overlap())
     }
 
     /// Replaces the points, and carries their forces over. `contact` gives the contact of the point at a place.
@@ -222,7 +240,7 @@ impl<'a> Contacts<'a> {
                 |a: &Candidate, b: &Candidate| a.grounded(bodies).is_some_and(|it| b.grounded(bodies) == Some(it));
             for run in part[0].candidates.chunk_by_mut(shares_ground) {
                 if run.iter_mut().fold(false, |stale, it| is_stale(it, bodies, substep) | stale) {
-                    search.renew(run, bodies, substep);
+                    search.renew(run, bodies, substep, -region.slice.store.gravity);
                     run.iter_mut().for_each(|it| it.remember_surface(region, bodies));
                 }
                 let others = run.iter().filter(|it| it.grounded(bodies).is_some() && !it.points.is_empty());
@@ -266,7 +284,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// Finds the points of one candidate, or of all those that join one body to fixed ones.
-    fn renew(&mut self, run: &mut [Candidate], bodies: &Bodies<'a>, substep: f64) {
+    fn renew(&mut self, run: &mut [Candidate], bodies: &Bodies<'a>, substep: f64, upwards: Vec3) {
         for it in run.iter_mut() {
             let [a, b] = it.of(&bodies.travels);
             it.range = 1.3 * a.reach(b, substep, it.tolerance.size / 4.0) + SPECULATION * it.tolerance.size;
@@ -286,6 +304,7 @@ impl<'a> Search<'a> {
                 None => separation(a, b),
             };
             (it.clearance, it.parting) = (axis.gap, it.parting.and(Some(axis.normal)));
+            let axis = it.over_top(bodies, [a, b], &axis, substep, upwards).unwrap_or(axis);
             fill_manifold(a, b, &axis, it.range, &mut self.contacts);
             self.points.clear();
             let carried = carried([a, b], it.of(&bodies.all).map(|body| body.properties), &axis);
@@ -293,6 +312,10 @@ impl<'a> Search<'a> {
             return it.keep(&mut self.points, |place| &self.contacts[place], bodies);
         }
         self.find_couples(run, bodies);
+        for near in &mut self.near {
+            let top = run[near.pair as usize].over_top(bodies, near.pieces.each_ref(), &near.axis, substep, upwards);
+            near.axis = top.unwrap_or(near.axis);
+        }
         for (number, it) in (0..).zip(run) {
             let first = self.near.partition_point(|near| near.pair < number);
             let near = &self.near[first..][..self.near[first..].partition_point(|near| near.pair == number)];
