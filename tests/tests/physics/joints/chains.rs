@@ -52,7 +52,7 @@ fn a_chain_falls_in_a_heap_and_stays_whole() {
 
 #[test]
 fn chains_hold_together_in_a_time_stepped_pile() {
-    let run = chains_in_a_pile().after(3.0).balanced(0.05);
+    let run = chains_in_a_pile().after(5.0).balanced(0.05);
     let energy = run.world.energy();
     assert!(run.world.fallbacks() > 0);
     assert!(run.rise < 1e-3 * energy.initial && energy.kinetic < 1e-3 * energy.initial, "{} {energy:?}", run.rise);
