@@ -52,6 +52,9 @@ pub(crate) const EVENT_BURST: f64 = 2e6;
 /// The work that it earns in each substep that time-stepping would take: this much, and the second figure for each
 /// body. Higher, and heaps keep trying events; lower, and a few rattling bodies are time-stepped.
 pub(crate) const EVENT_INCOME: [f64; 2] = [2e4, 100.0];
+/// The factor on both for a region of one body. Higher, and a rockfall is slow; lower, and a stool that spins across tiles
+/// is time-stepped.
+pub(crate) const LONE_BUDGET: f64 = 5.0;
 /// The burst of a few bodies whose joints carry torque, and what more they earn in a substep. Higher, and a machine
 /// that rattles is slow; lower, and a cart that turns on wide wheels is time-stepped, which brakes it.
 pub(crate) const MACHINE_BUDGET: [f64; 2] = [1e7, 2e6];

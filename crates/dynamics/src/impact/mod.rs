@@ -7,6 +7,7 @@
 //! A joint takes part in every wave that moves one of its bodies. It stands here as a manifold of one point, which is
 //! the limit that it lies on, if any.
 
+mod booking;
 mod front;
 mod lone;
 mod rim;

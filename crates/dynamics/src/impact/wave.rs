@@ -1,17 +1,16 @@
-//! The solves of one wave, and their booking.
+//! The solves of one wave.
 
 use std::ops::Range;
 
-use carom_geom::{Mat3, Vec3};
-use smallvec::SmallVec;
+use carom_geom::Mat3;
 
+use super::booking::{Booking, Given, Stage};
 use super::spread::Rows;
 use super::{Collision, Participant, rebounds, rim};
 use crate::audit::{Breach, Law};
 use crate::constraint::{
     BlockBuilder, Constraints, ContactPoint, FIXED, Footprint, Limit, PUSH_ONLY, SolverBody, relative_motion,
 };
-use crate::joint::Loads;
 use crate::solver::{Goal, Solver};
 use crate::tuning::{PRECISION, PRESSURE_ROUNDS};
 use crate::{Shifted, Wrench};
@@ -21,15 +20,6 @@ use crate::{Shifted, Wrench};
 pub(super) enum Part {
     Struck,
     Support,
-}
-
-/// What a solve is for.
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    /// Normal impulses, which must take this much energy.
-    Rebound(f64),
-    Friction,
-    Plastic,
 }
 
 #[derive(Debug, Default)]
@@ -42,9 +32,7 @@ pub(super) struct Wave {
     manifolds: Vec<(u32, Range<usize>)>,
     /// For each of its points, a copy whose force is the impulse so far.
     impulses: Vec<ContactPoint>,
-    /// For each of its manifolds, the relative motion before the stage at hand, and the stage's two impulses: that of
-    /// its plain rows, and its friction.
-    booked: Vec<([Vec3; 2], [Wrench; 2])>,
+    booking: Booking,
     solver: Solver,
     /// A solve that is left with a greater error has no answer, and is not applied.
     pub hopeless: f64,
@@ -375,123 +363,25 @@ impl Wave {
         }
     }
 
-    /// Notes each manifold's motion, and its impulses from the solver.
-    fn read(&mut self, collision: &mut Collision) {
-        let constraints = &self.solver.parts[0];
-        collision.joints.links.iter_mut().for_each(|link| link.state.loads = Loads::default());
-        for (block, (index, _)) in self.manifolds.iter().enumerate() {
-            if let Some(joint) = collision.joint_of(*index) {
-                collision.joints.read(joint, constraints, block, 1.0);
-                // The limit's row points its own way.
-                let state = &mut collision.joints.links[joint].state;
-                state.loads.effort *= state.stop;
-            }
-        }
-        collision.joints.share_gears();
-        self.booked.clear();
-        for (block, (index, _)) in self.manifolds.iter().enumerate() {
-            let origin = collision.manifold(*index as usize).1.position;
-            let parts = match collision.joint_of(*index) {
-                Some(joint) if !collision.joints.links[joint].is_gear() => {
-                    [collision.joints.wrench(joint), Wrench::default()]
-                }
-                _ => constraints.impulses(block, origin),
-            };
-            self.booked.push((relative_motion(sides(collision, &self.bodies, *index).each_ref(), origin), parts));
-        }
-    }
-
-    /// An exact solution cannot add energy at the `wanted` share, which is at most two. An inexact one that would is
-    /// cut back.
-    fn harmless_share(&self, collision: &Collision, wanted: f64) -> f64 {
-        let (mut closing, mut response) = (0.0, 0.0);
-        for ((index, _), &(motion, [normal, friction])) in self.manifolds.iter().zip(&self.booked) {
-            let (bodies, origin) =
-                (sides(collision, &self.bodies, *index), collision.manifold(*index as usize).1.position);
-            let changes = bodies.map(|body| SolverBody::fixed(body.centre, self.solver.change(&body)));
-            closing -= (normal + friction).power(motion);
-            response += (normal + friction).power(relative_motion(changes.each_ref(), origin));
-        }
-        if response > 0.0 && wanted * response > 2.0 * closing {
-            (wanted * closing / response).max(0.0)
-        } else {
-            wanted
-        }
-    }
-
-    /// Applies the solver's impulses times `factor`, or else their harmless share, and books their work on the mean of
-    /// the motions before and after.
+    /// Applies the solver's impulses times `factor`, or else their harmless share, and holds them to the laws.
     fn commit(&mut self, collision: &mut Collision, stage: Stage, factor: Option<f64>) -> Result<(), Breach> {
-        self.read(collision);
-        let factor = factor.unwrap_or_else(|| {
-            self.harmless_share(collision, if stage == Stage::Friction { self.grip_factor(collision) } else { 1.0 })
-        });
-        let centre = collision.manifold(self.manifolds[0].0 as usize).1.position;
-        let stock = collision.stock_before(&self.members, centre);
-        let (mut work_in, mut exchanged, mut supplied) = (0.0, 0.0, Wrench::default());
-        for (block, (index, range)) in self.manifolds.iter().enumerate() {
-            let (&manifold, &ContactPoint { position: origin, .. }) = collision.manifold(*index as usize);
-            let parts = self.booked[block].1.map(|part| part * factor);
-            self.booked[block].1 = parts;
-            for ((body, place), impulse) in manifold
-                .bodies
-                .into_iter()
-                .zip(manifold.places(origin))
-                .zip([-(parts[0] + parts[1]), parts[0] + parts[1]])
-            {
-                match collision.bodies.get_mut(body as usize) {
-                    Some(it) => {
-                        it.state.strike(it.inertia, impulse.shifted(place - it.state.centre));
-                        // A periodic box does not keep the angular momentum.
-                        supplied.angular += (place - origin).cross(&impulse.linear);
-                    }
-                    None => {
-                        (work_in, supplied) =
-                            (work_in - impulse.power(manifold.drive), supplied - impulse.shifted(origin - centre))
-                    }
-                }
-            }
-            let has_row = |it: &(&ContactPoint, &(usize, Part))| stage != Stage::Friction || it.1.1 == Part::Support;
-            let points: SmallVec<[_; 8]> =
-                self.impulses[range.clone()].iter().zip(&self.points[range.clone()]).filter(has_row).collect();
-            let blow = &mut collision.blows[*index as usize];
-            blow.impulse += parts[0] + parts[1];
-            for ((point, _), row) in points.into_iter().zip(self.solver.parts[0].scalars(block)) {
-                blow.normal_impulse += row.impulse * factor;
-                blow.spread += (point.position - origin) * (row.impulse * factor);
-                exchanged += row.impulse.abs() * factor;
-            }
-            exchanged += parts[1].linear.norm();
-            if collision.joint_of(*index).is_some() {
-                exchanged += parts[0].linear.norm() + parts[0].angular.norm() / manifold.size;
-            }
-        }
-        self.members
-            .iter()
-            .for_each(|&body| take_motion(&mut self.bodies[body as usize], &collision.bodies[body as usize]));
-        let loss = self.book_losses(collision, stage);
+        let wanted = if stage == Stage::Friction { self.grip_factor(collision) } else { 1.0 };
+        let Self { bodies, members, points, manifolds, impulses, booking, solver, .. } = self;
+        let rows = Rows { manifolds, parts: points, points: impulses };
+        booking.read(collision, &rows, bodies, solver);
+        let factor = factor.unwrap_or_else(|| booking.harmless_share(collision, bodies, solver, wanted));
+        let centre = collision.manifold(manifolds[0].0 as usize).1.position;
+        let stock = collision.stock_before(members, centre);
+        let Given { work_in, supplied, exchanged } = booking.give(collision, factor, centre);
+        let exchanged = exchanged + booking.note_points(collision, &rows, solver, stage, factor);
+        members.iter().for_each(|&body| take_motion(&mut bodies[body as usize], &collision.bodies[body as usize]));
+        let loss = booking.book_losses(collision, bodies, stage);
         collision.outcome.work_in += work_in;
         let Some(before) = stock else { return Ok(()) };
-        let after = collision.stock_of(&self.members, centre);
+        let after = collision.stock_of(members, centre);
         let (law, lawful) =
             if let Stage::Rebound(lawful) = stage { (Law::ImpactLoss, lawful) } else { (Law::Dissipation, loss) };
         before.under(exchanged).check_energy(&after, law, lawful, work_in)?;
         before.check_momentum(&after, supplied, exchanged)
-    }
-
-    fn book_losses(&self, collision: &mut Collision, stage: Stage) -> f64 {
-        let (mut loss, mut rubbed) = (0.0, 0.0);
-        for ((index, _), (before, parts)) in self.manifolds.iter().zip(&self.booked) {
-            let origin = collision.manifold(*index as usize).1.position;
-            let after = relative_motion(sides(collision, &self.bodies, *index).each_ref(), origin);
-            let [normal, friction] = parts.map(|part| -(part.power(*before) + part.power(after)) / 2.0);
-            collision.blows[*index as usize].loss += normal + friction;
-            (loss, rubbed) = (loss + normal + friction, rubbed + friction);
-        }
-        // Solved together, one of the two kinds can hand energy to the other. Only their sum is sure to be a loss.
-        let friction_loss = if stage == Stage::Friction { loss } else { rubbed.min(loss) }.max(0.0);
-        collision.outcome.impact_loss += (loss - friction_loss).max(0.0);
-        collision.outcome.friction_loss += friction_loss;
-        loss
     }
 }

@@ -8,7 +8,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bodies::Accuracy;
-use crate::tuning::{ACCURACY, EVENT_BURST, EVENT_INCOME, MACHINE_BUDGET, MOST_RETRYING, POOLED_DEBT};
+use crate::tuning::{ACCURACY, EVENT_BURST, EVENT_INCOME, LONE_BUDGET, MACHINE_BUDGET, MOST_RETRYING, POOLED_DEBT};
 
 /// What the schedulers remember about one body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,7 +47,9 @@ pub(super) struct Means {
 impl Means {
     /// For a slice that time-stepping would take `substeps` for.
     pub(super) fn of(bodies: usize, substeps: f64) -> Self {
-        Self { burst: EVENT_BURST, income: (EVENT_INCOME[0] + EVENT_INCOME[1] * bodies as f64) * substeps }
+        let factor = if bodies == 1 { LONE_BUDGET } else { 1.0 };
+        let income = (factor * EVENT_INCOME[0] + EVENT_INCOME[1] * bodies as f64) * substeps;
+        Self { burst: factor * EVENT_BURST, income }
     }
 
     /// A machine earns more in each of the `substeps` that its fall alone calls for.

@@ -7,6 +7,7 @@ mod cluster;
 mod collide;
 mod joints;
 mod launch;
+mod roles;
 mod separate;
 mod support;
 mod timeline;
