@@ -2,7 +2,7 @@
 
 use crate::oval::Oval;
 use crate::vector::{across, unit};
-use crate::{Mat3, Vec3};
+use crate::{Carrier, Mat3, Piece, Separation, Vec3};
 
 /// A point on each of two pieces, and how far apart they are along the normal.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +23,21 @@ pub struct Contact {
 }
 
 impl Contact {
+    /// Its normal and gap, as those of a couple that has a normal for each contact.
+    pub(crate) fn separation(&self) -> Separation {
+        Separation { normal: self.normal, gap: self.gap, carrier: if self.b_carries { Carrier::B } else { Carrier::A } }
+    }
+
+    /// Whether one of its pieces is a wall, and its normal leans from that of the wall's sides by more than this sine.
+    /// It is then on a rim.
+    pub fn leans_from_wall(&self, [a, b]: [&Piece; 2], sine: f64) -> bool {
+        /// The normals of curved pieces are found to within this.
+        const ROUNDING: f64 = 1e-5;
+        let wall = [(a, self.point_a), (b, self.point_b)].into_iter().find(|it| !it.0.is_convex());
+        let outward = wall.and_then(|(wall, point)| wall.side_normal(point));
+        outward.is_some_and(|it| it.cross(&self.normal).norm() > sine + ROUNDING)
+    }
+
     /// The same contact with the pieces in the other order.
     #[inline]
     #[must_use]

@@ -307,6 +307,13 @@ impl Piece<'_> {
         !matches!(self.form, Form::Wall(_))
     }
 
+    /// The outward normal of a wall, or of the side of a cone or a cylinder, beside a point; `None` for the rest.
+    pub fn side_normal(&self, world: Vec3) -> Option<Vec3> {
+        let side = || self.as_cone().filter(|cone| cone.half_length > 0.0).map(|cone| Wall::side_of(&cone));
+        let wall = if let Form::Wall(wall) = self.form { wall } else { side()? };
+        Some(wall.level(world - wall.origin()).outward)
+    }
+
     /// A point of a half-space's surface and its outward normal; `None` for the rest.
     #[inline]
     pub fn half_space(&self) -> Option<(Vec3, Vec3)> {

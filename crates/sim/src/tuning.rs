@@ -70,6 +70,8 @@ pub(crate) const MOST_STALLS: u32 = 24;
 /// The share of its work that an impact of at most two bodies is charged. Time-stepping does no better on those.
 /// Higher, and gases are time-stepped; lower, and an elastic ball in a closing gap takes long to give up.
 pub(crate) const LONE_IMPACT_CHARGE: f64 = 1.0 / 32.0;
+/// Times that differ by less than this share are one instant. A stalled search may still creep on by rounding.
+pub(crate) const INSTANT: f64 = 1e-13;
 /// A body that is reviewed this often at one instant is time-stepped. Higher wastes reviews; lower, and a body that
 /// meets several others at once is time-stepped.
 pub(crate) const REVIEWS_AT_ONE_INSTANT: u32 = 12;

@@ -102,9 +102,8 @@ impl Hollow {
             Form::Cone(cone) => cone,
             _ => unreachable!("no other shape can be hollow"),
         };
-        Piece {
-            form: if id < WALL { Form::Cylinder(cone.disc(id as usize)) } else { Form::Wall(Wall::side_of(&cone)) },
-        }
+        let wall = || Wall::between_caps(&cone, [End::Bottom, End::Top].map(|end| !self.is_open(end)));
+        Piece { form: if id < WALL { Form::Cylinder(cone.disc(id as usize)) } else { Form::Wall(wall()) } }
     }
 
     fn dome(&self, frame: &Frame, radius: f64) -> Wall {

@@ -74,7 +74,7 @@ impl Piece<'_> {
         self.as_cone().into_iter().flat_map(ends).filter(|(cone, end)| cone.radii[*end] > 0.0)
     }
 
-    pub(super) fn as_cone(&self) -> Option<Cone> {
+    pub(crate) fn as_cone(&self) -> Option<Cone> {
         match self.form {
             Form::Cylinder(cylinder) => Some(cylinder.as_cone()),
             Form::Cone(cone) => Some(cone),

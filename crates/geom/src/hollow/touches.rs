@@ -18,6 +18,8 @@ use crate::{Contact, Piece, Vec3, manifold, separation};
 
 /// An overlap of up to this share of a piece's thickness is no passage through the wall.
 const SHALLOW: f64 = 0.25;
+/// What lies on a cap sinks into it by less than this share of that.
+const SUNK: f64 = 0.04;
 
 pub(crate) type Contacts = SmallVec<[Contact; 8]>;
 
@@ -194,12 +196,17 @@ impl<'a> Touches<'a> {
             let ends = [normal, x, y, -x, -y].map(|direction| self.offset + self.piece.support_offset(direction));
             crossing = ends.iter().filter_map(|&end| self.wall.crossing(point_b, end)).chain(crossing).reduce(f64::max);
         }
-        // What crosses close to a rim gets free sooner over that.
-        let is_shortest = leads && crossing.is_some_and(|from_rim| from_rim >= -gap);
+        // What crosses close to a bare rim gets free sooner over that.
+        let is_shortest = leads && crossing.is_some_and(|from_rim| from_rim >= -gap || self.is_held_in(point_b));
         if crossing.is_some() && !is_shortest {
             self.note_long_way(*contact);
         }
         is_shortest
+    }
+
+    /// Whether the piece is inside, and a cap closes the end at this point.
+    fn is_held_in(&self, point: Vec3) -> bool {
+        self.wall.is_capped_at(point) && self.wall.surrounds(self.middle)
     }
 
     pub(super) fn note_long_way(&mut self, contact: Contact) {
@@ -208,7 +215,9 @@ impl<'a> Touches<'a> {
 
     fn add_tip(&mut self, Tip { at, level, feature, label, foot }: Tip) {
         let (normal, gap) = (-level.outward, -level.height);
-        if !level.is_over || gap > self.margin + self.noise {
+        // A tip that has sunk a little into a cap must not pass under the wall.
+        let is_on_cap = || self.is_held_in(at) && self.wall.rim_distance(at - normal * gap) <= SUNK * self.shallow();
+        if gap > self.margin + self.noise || !(level.is_over || is_on_cap()) {
             return;
         }
         let own = if foot.is_some() { Feature::plane(normal) } else { self.wall.feature(&level, true) };
@@ -252,7 +261,12 @@ impl<'a> Touches<'a> {
 
     /// In a deep overlap the features may give no way out. The wall's nearest point to the middle then shows it.
     fn add_last_resort(&mut self) {
-        if self.found.iter().any(|it| it.gap <= 2.0 * self.slack) {
+        // No way out is shorter than the depth of a point of the wall in the piece.
+        let is_enough = |it: &Contact| {
+            it.gap <= 2.0 * self.slack
+                && self.long_way.is_none_or(|long| self.depth_at(long.point_a) <= self.slack - it.gap.min(0.0))
+        };
+        if self.found.iter().any(is_enough) {
             return;
         } else if let Some(contact) = self.long_way {
             return self.add(contact);

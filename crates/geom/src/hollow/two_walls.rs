@@ -50,7 +50,7 @@ fn parallel(profile: Profile, share: f64) -> (f64, f64) {
     match profile {
         Profile::Sphere { radius } => on_sphere(radius, 0.5),
         Profile::Bowl { radius } => on_sphere(radius, 0.25),
-        Profile::Side { radii: [bottom, top], half_length } => {
+        Profile::Side { radii: [bottom, top], half_length, .. } => {
             (bottom + (top - bottom) * share, (2.0 * share - 1.0) * half_length)
         }
     }

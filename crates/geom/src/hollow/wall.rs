@@ -26,12 +26,14 @@ pub(crate) enum Profile {
     Side {
         radii: [f64; 2],
         half_length: f64,
+        /// Whether a cap closes each end.
+        capped: [bool; 2],
     },
 }
 
 /// Where a point is beside a wall that is continued past its rims. The height is a convex function of the point.
 #[derive(Clone, Copy)]
-pub(super) struct Level {
+pub(crate) struct Level {
     /// Negative inside.
     pub height: f64,
     /// Of unit length.
@@ -67,11 +69,20 @@ impl Rim {
 /// All points are measured from the origin.
 impl Wall {
     pub(crate) fn side_of(cone: &Cone) -> Self {
-        Self { frame: cone.frame, profile: Profile::Side { radii: cone.radii, half_length: cone.half_length } }
+        Self::between_caps(cone, [false; 2])
+    }
+
+    pub(super) fn between_caps(&Cone { frame, radii, half_length }: &Cone, capped: [bool; 2]) -> Self {
+        Self { frame, profile: Profile::Side { radii, half_length, capped } }
+    }
+
+    /// Whether a cap closes the end that is nearer to a point.
+    pub(super) fn is_capped_at(&self, point: Vec3) -> bool {
+        matches!(self.profile, Profile::Side { capped, .. } if capped[usize::from(point.dot(&self.frame.axis(2)) > 0.0)])
     }
 
     pub(super) fn cone(&self) -> Option<Cone> {
-        let Profile::Side { radii, half_length } = self.profile else { return None };
+        let Profile::Side { radii, half_length, .. } = self.profile else { return None };
         Some(Cone { frame: self.frame, radii, half_length })
     }
 
@@ -87,10 +98,10 @@ impl Wall {
     pub(super) fn solid(&self, origin: Vec3) -> Piece<'static> {
         let frame = Frame { origin, ..self.frame };
         let form = match self.profile {
-            Profile::Side { radii: [radius, top], half_length } if radius == top => {
+            Profile::Side { radii: [radius, top], half_length, .. } if radius == top => {
                 Form::Cylinder(Cylinder { frame, radius, half_length })
             }
-            Profile::Side { radii, half_length } => Form::Cone(Cone { frame, radii, half_length }),
+            Profile::Side { radii, half_length, .. } => Form::Cone(Cone { frame, radii, half_length }),
             _ => Form::Ball(Ball { centre: origin, radius: self.radius() }),
         };
         Piece { form }
@@ -103,7 +114,7 @@ impl Wall {
     }
 
     #[inline]
-    pub(super) fn level(&self, point: Vec3) -> Level {
+    pub(crate) fn level(&self, point: Vec3) -> Level {
         if let Some(cone) = self.cone() {
             return level_towards(&cone, point, self.frame.spoke_towards(point).0);
         }

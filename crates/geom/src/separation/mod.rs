@@ -25,7 +25,7 @@ use crate::nearest::Near;
 use crate::piece::{Ball, Form, HalfSpace};
 use crate::support::{Core, with_core};
 use crate::tolerance::SAME_NORMAL;
-use crate::{Contact, Piece, Vec3, hollow};
+use crate::{Piece, Vec3, hollow};
 
 /// A direction, and how far apart two pieces are along it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -206,6 +206,5 @@ fn above_half_space(a: &HalfSpace, b: &impl Core) -> Separation {
 /// No plane parts a wall from what is inside it, so this is the normal and the gap of their nearest contact.
 #[inline(never)]
 fn against_wall(a: &Piece, b: &Piece) -> Separation {
-    let Contact { normal, gap, b_carries, .. } = hollow::nearest(a, b);
-    Separation { normal, gap, carrier: if b_carries { Carrier::B } else { Carrier::A } }
+    hollow::nearest(a, b).separation()
 }

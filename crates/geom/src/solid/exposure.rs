@@ -83,7 +83,9 @@ impl<'a> Exposure<'a> {
     pub fn axis(&self, own: &Separation, margin: f64) -> Option<Separation> {
         let [a, b] = self.pieces;
         if !(a.is_convex() && b.is_convex()) {
-            return manifold(a, b, own, margin).iter().any(|it| self.allows(it)).then_some(*own);
+            let contacts = manifold(a, b, own, margin);
+            let nearest = contacts.iter().filter(|it| self.allows(it)).min_by(|a, b| a.gap.total_cmp(&b.gap))?;
+            return Some(if self.fits(own.normal, NEARLY) { *own } else { nearest.separation() });
         }
         let is_on_face = || a.has_face(own.normal, SAME_NORMAL) || b.has_face(-own.normal, SAME_NORMAL);
         if self.fits(own.normal, NEARLY) && (self.fits(own.normal, EXACT) || is_on_face()) {

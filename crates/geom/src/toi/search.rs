@@ -151,7 +151,12 @@ pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
                 contacts.retain(|contact| exposure.allows(contact));
             }
         }
-        if contacts.iter().any(|contact| !opens(glimpse, contact)) {
+        // A supported body has just been reviewed, so a rim that it still closes on is joined to a neighbour.
+        let is_joined =
+            |it: &Contact| time == search.span[0] && !search.seams.is_empty() && it.leans_from_wall([a, b], 0.0);
+        let mut closing = contacts.iter().filter(|contact| !opens(glimpse, contact)).peekable();
+        let leeway = if closing.peek().is_some() { search.drift } else { leeway };
+        if !closing.all(is_joined) {
             return hit(sunk - search.touch);
         }
         Next::Advance { axis, floor: axis.gap.min(0.0) - search.touch.max(leeway), look_at_end: skims }

@@ -25,6 +25,8 @@ pub(crate) struct Near<'a> {
     pub is_dynamic: [bool; 2],
     /// Its own axis was a seam's, and it has taken a neighbour's.
     pub is_smoothed: bool,
+    /// One piece is a wall whose rim is joined to a neighbour here, so only its sides can be touched.
+    pub is_joined: bool,
     /// The side whose piece is one of several that make a flat surface under the other.
     pub flush_side: Option<usize>,
 }
@@ -39,7 +41,18 @@ impl<'a> Near<'a> {
     ) -> Self {
         let (centres, is_dynamic) =
             (encounter.motions.map(|it| it.centre), encounter.properties.map(Properties::is_dynamic));
-        Self { pair, ids, pieces, centres, axis, margin, is_dynamic, is_smoothed: false, flush_side: None }
+        Self {
+            pair,
+            ids,
+            pieces,
+            centres,
+            axis,
+            margin,
+            is_dynamic,
+            is_smoothed: false,
+            is_joined: false,
+            flush_side: None,
+        }
     }
 }
 

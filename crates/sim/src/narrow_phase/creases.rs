@@ -40,7 +40,7 @@ pub(super) fn cross_creases(near: &mut [Near], contacts: &[(usize, usize)], slop
 
 /// The piece that another contact has under the same body, as this contact sees it. In a periodic box, two pairs may
 /// have different images of the body.
-fn ground_beside<'a>(this: &Near, side: usize, (other, its): (&Near<'a>, usize)) -> Option<Piece<'a>> {
+pub(super) fn ground_beside<'a>(this: &Near, side: usize, (other, its): (&Near<'a>, usize)) -> Option<Piece<'a>> {
     let is_same = (other.pair, other.ids[1 - its]) == (this.pair, this.ids[1 - side]);
     (!is_same && are_kin([(this, side), (other, its)]))
         .then(|| other.pieces[1 - its].moved(this.centres[side] - other.centres[its]))
@@ -83,5 +83,6 @@ fn axis_beyond(
         let gap = manifold(a, b, &on_face?, this.margin).iter().fold(f64::INFINITY, |least, it| least.min(it.gap));
         Some(Separation { gap, ..on_face? })
     };
-    on_face.filter(parts).or_else(|| slid_on().filter(parts)).or_else(clipped)
+    let on_side = || this.pieces[1 - side].side_normal(point).map(|it| along(this, side, it)).filter(is_nearer);
+    on_face.filter(parts).or_else(|| on_side().filter(parts)).or_else(|| slid_on().filter(parts)).or_else(clipped)
 }

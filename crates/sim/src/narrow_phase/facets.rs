@@ -124,8 +124,9 @@ impl Scout for Nearby<'_, '_> {
         let Some(axis) = exposure.map_or(Some(own), |it| it.axis(&own, margin)).filter(|it| it.gap <= margin) else {
             return;
         };
-        self.found
-            .push(Near { is_smoothed: axis != own, ..Near::new(self.encounter, (pair, ids, *pieces), axis, margin) });
+        // Each contact with a wall has a normal of its own.
+        let is_smoothed = axis != own && a.is_convex() && b.is_convex();
+        self.found.push(Near { is_smoothed, ..Near::new(self.encounter, (pair, ids, *pieces), axis, margin) });
         let mut leading = [(a, a.support(axis.normal)), (b, b.support(-axis.normal))].into_iter();
         if let Some((_, at)) = leading.find(|(piece, at)| piece.core_radius_about(*at) < self.spacing)
             && !self.is_covered(at, self.spacing / 2.0, &axis)

@@ -9,6 +9,7 @@ mod discs;
 mod facets;
 mod feature;
 mod points;
+mod rims;
 mod seams;
 mod time_of_impact;
 mod trail;

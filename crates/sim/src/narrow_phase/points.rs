@@ -139,6 +139,7 @@ impl PointFinder {
         contacts.retain(|it| {
             exposure.as_ref().is_none_or(|facets| facets.allows(it))
                 && (!near.is_smoothed || is_along(it, near.axis.normal))
+                && !(near.is_joined && it.leans_from_wall([a, b], 0.0))
         });
         for contact in contacts {
             let manifold = found[first..]

@@ -9,6 +9,7 @@ use carom_geom::{Carrier, Piece, Separation, Vec3, gap_along};
 
 use super::Near;
 use super::creases::cross_creases;
+use super::rims::join_rims;
 
 /// Unit normals that differ by less than this are the same.
 pub(super) const SAME_NORMAL: f64 = 1e-8;
@@ -68,6 +69,7 @@ fn join_flush_faces(near: &mut [Near], contacts: &[(usize, usize)], slop: f64) {
 /// Gives each seam among one body's contacts the normal of the surface that it is part of. `contacts` lists the body's
 /// entries in `near`, each with the side that the body is on.
 pub(crate) fn smooth_seams(near: &mut [Near], contacts: &mut [(usize, usize)], slop: f64) {
+    join_rims(near, contacts, slop);
     join_flush_faces(near, contacts, slop);
     // A seam is never closer than its surface. Among equals, a face of the ground is likelier to be that surface.
     let distance = |&(index, side): &(usize, usize)| match (near[index].axis.carrier, side) {

@@ -15,7 +15,7 @@ use crate::joints::next_joined;
 use crate::narrow_phase::{Found, Near, PointFinder, carry_forces, find_near, set_feet, smooth_seams};
 use crate::rules::rest;
 use crate::space;
-use crate::tuning::REVIEWS_AT_ONE_INSTANT;
+use crate::tuning::{INSTANT, REVIEWS_AT_ONE_INSTANT};
 
 /// Row updates that take as long as bringing one body to the present, and as finding one point.
 const WORK: [usize; 2] = [150, 80];
@@ -94,7 +94,8 @@ impl<'a> Cluster<'a> {
         timeline.stop(region, member);
         let track = &mut timeline.tracks[member as usize];
         (track.slot, track.version) = (self.members.len() as u32, track.version + 1);
-        track.reviewed = (region.now, if track.reviewed.0 == region.now { track.reviewed.1 + 1 } else { 1 });
+        let (when, count) = track.reviewed;
+        track.reviewed = if region.now - when <= INSTANT * region.now { (when, count + 1) } else { (region.now, 1) };
         self.members.push(member);
     }
 
