@@ -1,6 +1,6 @@
 //! Bodies with corners and rims that slide over ground which is not quite flat, or not of one piece.
 
-use carom_geom::Diagonal;
+use carom_geom::{Diagonal, End};
 use carom_tests::meshes;
 
 use crate::kit::*;
@@ -64,5 +64,45 @@ fn a_box_topples_and_a_can_rocks_on_a_flat_mesh_as_on_a_plane() {
         let [plain, seamed] = [floor(), mesh.clone()].map(|it| on_earth(0.5, 0.5).with([body.clone(), it]).after(0.4));
         near(seamed.body(0).position(), plain.body(0).position(), 1e-6);
         close(seamed.body(0).position().y, 0.0, 1e-6);
+    }
+}
+
+/// Where a body that sets out at `speed` along x is after `time`, on each of two grounds.
+fn ends_on(grounds: [Vec<Body>; 2], body: &Body, speed: f64, time: f64) -> [Vec3; 2] {
+    let body = body.clone().motion(Motion::Dynamic).velocity([speed, 0.0, 0.0]);
+    grounds.map(|it| on_earth(0.3, 0.1).with([body.clone()].into_iter().chain(it)).after(time).body(0).position())
+}
+
+fn hollow(solid: Shape, open: &[End], at: Vec3) -> Body {
+    Body::new(solid.hollow(open).unwrap()).position(at)
+}
+
+#[test]
+fn the_joint_of_two_pipes_is_no_kerb() {
+    let lying = turn(Vec3::y(), std::f64::consts::FRAC_PI_2);
+    let pipe = |x: f64| hollow(Shape::cylinder(0.05, 0.5), &[End::Bottom, End::Top], v(x, 0.0, 0.0)).orientation(lying);
+    // The box lies on two edges, whose normals lean by asin 0.6.
+    for (shape, height, grip) in
+        [(Shape::cuboid([0.04, 0.06, 0.1]), -0.02, 1.25), (Shape::cylinder(0.03, 0.1), -0.02, 1.0)]
+    {
+        let body = Body::new(shape).position([0.0, 0.0, height]).orientation(lying).velocity([1.5, 0.0, 0.0]);
+        let run = on_earth(0.3, 0.1).with([body, pipe(0.0), pipe(0.5)]).after(0.4);
+        near(run.body(0).position(), v(0.6 - 0.1 * grip * G * 0.08, 0.0, height), 1e-6);
+    }
+}
+
+#[test]
+fn the_side_of_a_dish_and_the_foot_of_a_cone_are_the_slopes_that_they_would_be_through_a_floor() {
+    for shape in sliders() {
+        let body = Body::new(shape).position([0.5, 0.1, 0.05]).orientation(turn(Vec3::z(), 0.3));
+        let dish = hollow(Shape::cone(1.0, 1.0, 3.0), &[End::Top], v(0.0, 0.0, 0.5));
+        let sunk = hollow(Shape::cone(0.2, 1.4, 3.0), &[End::Top], v(0.0, 0.0, 0.3));
+        let [capped, plain] = ends_on([vec![dish], vec![sunk, floor()]], &body, 2.5, 0.5);
+        near(capped, plain, 1e-3);
+
+        let standing = hollow(Shape::cone(1.1, 0.5, 0.1), &[End::Bottom], v(2.1, 0.0, 0.25));
+        let sunk = Body::new(Shape::cone(2.1, 1.0, 0.1)).motion(Motion::Static).position([2.1, 0.0, 0.0]);
+        let [on_rim, plain] = ends_on([vec![standing, floor()], vec![sunk, floor()]], &body, 2.5, 0.3);
+        near(on_rim, plain, 1e-3);
     }
 }

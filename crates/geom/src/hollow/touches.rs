@@ -210,7 +210,9 @@ impl<'a> Touches<'a> {
     }
 
     pub(super) fn note_long_way(&mut self, contact: Contact) {
-        self.long_way = self.long_way.filter(|it| it.gap >= contact.gap).or(Some(contact));
+        // A rim that only grazes the piece must not stand for an overlap beside it.
+        let merit = |it: &Contact| (it.gap < -self.slack, it.gap);
+        self.long_way = self.long_way.filter(|it| merit(it) >= merit(&contact)).or(Some(contact));
     }
 
     fn add_tip(&mut self, Tip { at, level, feature, label, foot }: Tip) {
@@ -261,12 +263,7 @@ impl<'a> Touches<'a> {
 
     /// In a deep overlap the features may give no way out. The wall's nearest point to the middle then shows it.
     fn add_last_resort(&mut self) {
-        // No way out is shorter than the depth of a point of the wall in the piece.
-        let is_enough = |it: &Contact| {
-            it.gap <= 2.0 * self.slack
-                && self.long_way.is_none_or(|long| self.depth_at(long.point_a) <= self.slack - it.gap.min(0.0))
-        };
-        if self.found.iter().any(is_enough) {
+        if self.found.iter().any(|it| it.gap <= 2.0 * self.slack) {
             return;
         } else if let Some(contact) = self.long_way {
             return self.add(contact);
