@@ -135,7 +135,7 @@ impl Add for Symmetric {
 #[inline(always)]
 pub(super) fn swapped(both: Both) -> Both {
     let [first, second] = both.to_array();
-    Both::new([second, first])
+    Both::from([second, first])
 }
 
 /// Gives one half these values.
