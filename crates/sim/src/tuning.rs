@@ -173,6 +173,9 @@ pub(crate) const THAW_SPEED: [f32; 2] = [2.0, 4.0];
 /// The share of an overlap that position correction removes in one slice. Higher, and it overshoots, since the gaps are
 /// estimates; lower, and piles take longer to sleep.
 pub(crate) const CORRECTED: f64 = 0.6;
+/// Position correction makes no overlap deeper than this many times the one that it mends. Higher, and a wedged body is
+/// thrown into its neighbours; lower, and tall piles are corrected only in part.
+pub(crate) const MOST_DEEPENING: f64 = 4.0;
 /// Points that arrive within this share of a substep strike together. Higher, and boxes land flat; lower, and a flat
 /// landing is split by rounding.
 pub(crate) const SIMULTANEOUS: f64 = 1e-3;

@@ -12,7 +12,7 @@ use super::kick::Kick;
 use crate::advance::region::Region;
 use crate::broad_phase::SweptBound;
 use crate::rules::overlap;
-use crate::tuning::{CORRECTED, DEEPEST, SOLVE_WORK, SWEEPS};
+use crate::tuning::{CORRECTED, DEEPEST, MOST_DEEPENING, SOLVE_WORK, SWEEPS};
 use crate::{StepError, parallel};
 
 pub(super) fn lowest(it: &Candidate) -> f64 {
@@ -62,7 +62,7 @@ pub(super) fn remove_overlaps(
     let goal = bodies.goal(allowed / 16.0, sweeping);
     // In a tight pile the solve only spreads a slight overlap around, which is progress too.
     if solver.solve(goal).residual < depth * if sizes < DEEPEST / 2.0 { 1.0 } else { 0.25 } {
-        displace(region, bodies, contacts, solver);
+        displace(region, bodies, contacts, solver, depth);
     } else if let Some(pair) = hardest_push(bodies, contacts).filter(|pair| bodies.all[pair[0] as usize].is_driven)
         && sizes > DEEPEST / 2.0
         && residual * kick.horizon > allowed / 16.0
@@ -73,11 +73,12 @@ pub(super) fn remove_overlaps(
 }
 
 /// The share of the solver's moves that pushes no pair too deep, or much deeper if it already is. The solve may have
-/// stopped short, and it has no rows for pairs that are apart.
-fn safe_share(bodies: &Bodies, contacts: &mut Contacts, solver: &Solver) -> f64 {
+/// stopped short, and it has no rows for pairs that are apart. A wedged body may move far more than the depth that is
+/// `mended`.
+fn safe_share(bodies: &Bodies, contacts: &mut Contacts, solver: &Solver, mended: f64) -> f64 {
     let share = |it: &Candidate| {
         let moves = it.of(&bodies.solver).map(|body| SolverBody::fixed(body.centre, solver.change(body)));
-        let depth = DEEPEST * it.tolerance.size;
+        let depth = (DEEPEST * it.tolerance.size).min(MOST_DEEPENING * mended);
         let share = |gap: f64, closing: f64| {
             let room = (gap + depth).max(depth / 4.0);
             room / closing.max(room)
@@ -95,8 +96,8 @@ fn safe_share(bodies: &Bodies, contacts: &mut Contacts, solver: &Solver) -> f64 
     shares.into_iter().fold(1.0, f64::min)
 }
 
-fn displace(region: &mut Region, bodies: &mut Bodies, contacts: &mut Contacts, solver: &Solver) {
-    let safe = safe_share(bodies, contacts, solver);
+fn displace(region: &mut Region, bodies: &mut Bodies, contacts: &mut Contacts, solver: &Solver, mended: f64) {
+    let safe = safe_share(bodies, contacts, solver, mended);
     let Bodies { all, states, solver: solver_bodies, awake, .. } = bodies;
     let change = |index: usize| (all[index].properties, solver.change(&solver_bodies[index]));
     let share = overlap::allowed_share((0..*awake).map(change)).min(safe);
