@@ -64,13 +64,17 @@ fn axis_beyond(
         (inward(&Near { axis: *axis, ..*this }, side) - normal).norm() < 0.9 * (own - normal).norm()
     };
     let parts = |axis: &Separation| axis.gap >= before.axis.gap.min(0.0) - slop;
+    // A sheet has no sides to be taken for its top, so its face serves even in a square corner.
+    let on_sheet =
+        (this.pieces[1 - side].thickness() == 0.0).then(|| this.pieces[1 - side].nearest_face(own)).flatten();
+    let sunk = 0.1 * slop - before.axis.gap.min(0.0);
     let face = this.pieces[1 - side].nearest_face(normal);
     let on_face = face.map(|face| along(this, side, face)).filter(is_nearer);
     // On twisted ground the next contact may be between two edges.
     let slid_on = || {
         let ahead =
             (normal * own.dot(&normal) - own).try_normalize(SAME_NORMAL).filter(|_| a.is_sharp() && b.is_sharp())?;
-        let (mut pieces, sunk) = (this.pieces, 0.1 * slop - before.axis.gap.min(0.0));
+        let mut pieces = this.pieces;
         pieces[side] = pieces[side].moved(ahead * TRAVEL * sunk);
         let axis = separation(&pieces[0], &pieces[1]);
         Some(Separation { gap: gap_along(a, b, axis.normal), ..axis })
@@ -81,8 +85,13 @@ fn axis_beyond(
         let on_top = |face: Vec3| point - face * (this.pieces[1 - side].least_along(-face) + point.dot(&face));
         face.filter(|&face| face.dot(&normal) > STEEPEST && ground.is_within(on_top(face), slop))?;
         let gap = manifold(a, b, &on_face?, this.margin).iter().fold(f64::INFINITY, |least, it| least.min(it.gap));
-        Some(Separation { gap, ..on_face? })
+        (gap >= TRAVEL * (this.axis.gap.min(0.0) - sunk)).then_some(Separation { gap, ..on_face? })
     };
     let on_side = || this.pieces[1 - side].side_normal(point).map(|it| along(this, side, it)).filter(is_nearer);
-    on_face.filter(parts).or_else(|| on_side().filter(parts)).or_else(|| slid_on().filter(parts)).or_else(clipped)
+    on_face
+        .filter(parts)
+        .or_else(|| on_side().filter(parts))
+        .or_else(|| slid_on().filter(parts))
+        .or_else(clipped)
+        .or_else(|| on_sheet.map(|face| along(this, side, face)).filter(parts))
 }
