@@ -72,3 +72,13 @@ fn a_slug_that_fits_exactly_is_not_wedged() {
     let run = on_earth(0.5, 0.1).with([slug.orientation(along), pipe.orientation(along)]).after(1.0);
     close(run.body(0).position().norm(), G * (0.2f64.sin() - 0.4 / 3.0 * 0.2f64.cos()) / 2.0, 1e-3);
 }
+
+/// Friction puts the load 0.95 radii from the centre, which only a foot in that very direction bears.
+#[test]
+fn a_can_that_nearly_tips_slides_straight_over_the_seams_of_a_belt() {
+    let tile = |y: f64| (carom_geom::Pose::translation(0.0, y, -0.5), Shape::cuboid([1.0; 3]));
+    let belt = fixed(Shape::compound([0.0, 1.0, 2.0].map(tile).into()).unwrap(), Vec3::zeros());
+    let can = Body::new(Shape::cylinder(0.1, 0.2)).position([0.3, 0.1, 0.1]).velocity([0.0, 8.0, 0.0]);
+    let run = on_earth(0.3, 0.95).dt(0.05).with([can, belt.surface_velocity([-6.0, 0.0, 0.0])]).after(0.25);
+    near(run.body(0).position(), v(0.3, 2.1, 0.1) - v(0.6, 0.8, 0.0) * (0.95 * G / 32.0), 1e-9);
+}

@@ -103,9 +103,11 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
             break;
         }
     }
+    // A contact without a load is kept closed only to share that of others. Its friction would work on rounding.
+    let is_idle = kinematics.points.iter().all(|point| point.load() == 0.0);
     for (block, (manifold, mode)) in island.manifolds.iter().zip(modes).enumerate() {
         close((solver, block), &kinematics.contact(island, manifold), manifold, mode, scales, fastest);
-        if is_trial && is_new(manifold) {
+        if is_idle || (is_trial && is_new(manifold)) {
             mode.open();
         }
     }

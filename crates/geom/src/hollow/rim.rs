@@ -119,9 +119,14 @@ impl Touches<'_> {
             let normal = unit(between).filter(|_| rounding > 0.0);
             let normal = normal.unwrap_or_else(|| self.normal_across(rim, spoke, direction, between));
             let (gap, feature) = (between.dot(&normal) - rounding, Feature::line(direction, normal * -rounding));
+            let is_slight = || -gap * CLEAR_OF_ENDS <= room && self.is_slight(point, normal, gap, rim);
             let piercing = match gap < -self.slack {
-                true if -gap * CLEAR_OF_ENDS <= room && self.is_slight(point, normal, gap, rim) => Piercing::Yes,
-                true if self.thickness == 0.0 => self.piercing([start, end], -gap),
+                // A sheet may lean over the rim, so its edge must be seen to pass through the wall.
+                true if self.thickness == 0.0 => match self.piercing([start, end], -gap) {
+                    Piercing::Partly if is_slight() => Piercing::Yes,
+                    piercing => piercing,
+                },
+                true if is_slight() => Piercing::Yes,
                 _ => Piercing::No,
             };
             let station = Station { spoke, index: index_on_rim, rolls: true };

@@ -20,13 +20,13 @@ const SAME_WAY: f64 = 0.95;
 /// Sets the feet of each disc that lies flat in one of a pair's couples. The way to tip is the way that it already
 /// turns, or else that it slips, or else that the acceleration `pull` draws it. A speed below `still` is none.
 ///
-/// If the pair's `last` points bore it near its rim, a foot stays there. At so slight a tilt, a foot that followed the
-/// turning would be thrown from side to side by it.
+/// If the pair's `last` points, which were placed `age` seconds ago, bore it near its rim, a foot stays there. At so
+/// slight a tilt, a foot that followed the turning would be thrown from side to side by it.
 #[inline]
 pub(crate) fn set_feet(
     near: &mut [Near],
     encounter: &Encounter,
-    last: &[ContactPoint],
+    (last, age): (&[ContactPoint], f64),
     pull: Vec3,
     still: impl Fn() -> f64,
 ) {
@@ -39,9 +39,10 @@ pub(crate) fn set_feet(
             });
             let along = |vector: Vec3| vector - outward * vector.dot(&outward);
             let dip = (b[1] - a[1]).cross(&outward) * encounter.properties[side].radius;
+            let earlier = centre - encounter.motions[side].velocity_at(centre) * age;
             let own = last.iter().filter(|it| it.pieces[side] == ids[side] && along(it.normal).norm() < 0.1);
             let (load, moment) = own.fold((0.0, Vec3::zeros()), |(load, moment), it| {
-                (load + it.load(), moment + along(it.position - centre) * it.load())
+                (load + it.load(), moment + along(it.position - earlier) * it.load())
             });
             let borne = moment
                 .try_normalize(TIPPING * radius * load)

@@ -206,7 +206,8 @@ impl<'a> Cluster<'a> {
                 rest::creep_speed(&store.accuracy, speed, store.gravity.norm(), link.tolerance.size)
             };
             let pull = dynamic().map(|it| it.acceleration).sum();
-            set_feet(&mut near[pair.points.clone()], &encounter, &link.points, pull, creep_speed);
+            let age = region.now - timeline.watches[pair.link as usize].placed_at;
+            set_feet(&mut near[pair.points.clone()], &encounter, (&link.points, age), pull, creep_speed);
             finder.find(&near[pair.points.clone()], encounter.properties, &link.tolerance, found);
             carry_forces(&link.points, &mut found[first..], link.tolerance.size, |it| &mut it.point);
             if *has_lasting {

@@ -120,6 +120,7 @@ impl<'a> Supporter<'a> {
             let points = self.sources[first..].iter().map(|&index| cluster.found[index].point);
             if pair.was_lasting || self.sources.len() > first {
                 region.links[pair.link as usize].renew().extend(points.clone());
+                timeline.watches[pair.link as usize].placed_at = region.now;
             }
             points.for_each(|point| timeline.note_support(region, pair.link, point.normal));
             self.lasting.extend((self.sources.len() > first).then_some(Lasting { island: 0, link: pair.link, first }));
@@ -208,6 +209,7 @@ impl<'a> Supporter<'a> {
         // Forces from beyond the end of a substep would not tell an impact within it which limits are supports.
         if substep.end == request.span[1] {
             self.keep_points(region);
+            self.places.iter().for_each(|&(link, _)| timeline.watches[link as usize].placed_at = substep.end);
         }
         let stalls = &mut timeline.tracks[self.members[0] as usize].stalls;
         *stalls = if substep.is_brief { *stalls + 1 } else { *stalls / 2 };

@@ -79,6 +79,8 @@ pub(super) struct Watch {
     seen: u32,
     /// How many impacts it has had, and when the first was.
     pub impacts: (u32, f64),
+    /// The time at which its lasting points were placed.
+    pub placed_at: f64,
 }
 
 #[derive(Default)]

@@ -10,8 +10,8 @@ use crate::advance::region::Region;
 use crate::rules::journal::Journal;
 use crate::rules::rest;
 use crate::tuning::{
-    AIM_LOAN, AIMED_TURN, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST,
-    SWEEPS, WEDGED,
+    AIM_LOAN, AIMED_TURN, BOUNDLESS, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK,
+    STEPPING_REST, SWEEPS, WEDGED,
 };
 use crate::{StepError, limits, parallel};
 use carom_dynamics::Wrench;
@@ -48,8 +48,13 @@ impl Losses {
     }
 }
 
-/// The kick turns or pulls a body with a joint so hard that the next substep may be no longer than this.
-pub(super) struct TooLong(pub f64);
+/// Why a kick must be solved again.
+pub(super) enum Retry {
+    /// It turns or pulls a body with a joint so hard that the next substep may be no longer than this.
+    Sooner(f64),
+    /// Its rows contradict each other, and call for this caution.
+    With(Caution),
+}
 
 /// What has become of a kick's impulses.
 pub(super) enum Verdict {
@@ -65,7 +70,7 @@ pub(super) fn find(
     joints: &mut JointRows,
     solver: &mut Solver,
     kick: &Kick,
-) -> Result<f64, TooLong> {
+) -> Result<f64, Retry> {
     let mut aims = 0..JOINT_AIMS;
     loop {
         let goal = bodies.goal(goal(region, bodies, kick), sweeping_work(solver, kick, bodies));
@@ -76,10 +81,18 @@ pub(super) fn find(
         if bodies.is_machine {
             solver.relieve(goal, residual);
         }
+        // Aims that a wedged mechanism cannot meet give forces without bound, which must not set the substep.
+        if bodies.has_joints && solver.strain() > BOUNDLESS * bodies.energy_in_play(0.0, kick) {
+            match kick.caution {
+                Caution::None => return Err(Retry::With(Caution::Plastic)),
+                Caution::Plastic => return Err(Retry::With(Caution::Unaimed)),
+                Caution::Unaimed => {}
+            }
+        }
         joints.read(solver, kick);
         let longest = joints.time_to_turn(region, bodies, Some(solver));
         if OVERTURN * longest < kick.next {
-            return Err(TooLong(longest));
+            return Err(Retry::Sooner(longest));
         } else if aims.next().is_none() || !joints.aim_again(region, bodies, solver, kick) {
             return Ok(residual);
         }

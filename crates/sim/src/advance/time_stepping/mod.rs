@@ -22,7 +22,7 @@ use bodies::Bodies;
 use carom_dynamics::solver::Solver;
 use contacts::Contacts;
 use freeze::Frozen;
-use impulses::{Losses, TooLong, Verdict};
+use impulses::{Losses, Retry, Verdict};
 use joints::JointRows;
 use kick::Kick;
 use settle::Settled;
@@ -120,7 +120,11 @@ impl<'a> TimeStepping<'a> {
             bodies.began_cold |= kick.is_quiet && solver.is_cold();
             let residual = match impulses::find(region, bodies, joints, solver, kick) {
                 Ok(residual) => residual,
-                Err(TooLong(longest)) => {
+                Err(Retry::With(caution)) => {
+                    kick.caution = caution;
+                    continue;
+                }
+                Err(Retry::Sooner(longest)) => {
                     *kick = Kick::before_substep(region, bodies, kick.last, longest);
                     bodies.aim(region, kick);
                     continue;
