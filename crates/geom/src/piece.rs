@@ -194,11 +194,17 @@ impl Ellipsoid {
 }
 
 impl Piece<'static> {
+    /// A point in the world.
+    #[inline]
+    pub fn point(centre: Vec3) -> Self {
+        Self { form: Form::Ball(Ball { centre, radius: 0.0 }) }
+    }
+
     /// The segment between two points given in `frame`; a point if they coincide.
     pub(crate) fn segment([a, b]: [Vec3; 2], frame: &Frame) -> Self {
         let (centre, length) = (frame.point((a + b) * 0.5), (b - a).norm());
         if length == 0.0 {
-            return Self { form: Form::Ball(Ball { centre, radius: 0.0 }) };
+            return Self::point(centre);
         }
         let axis = frame.vector((b - a) / length);
         Self { form: Form::Capsule(Capsule { centre, axis, half_length: 0.5 * length, radius: 0.0 }) }
@@ -323,13 +329,13 @@ impl Piece<'_> {
         }
     }
 
-    /// Whether a point is inside the piece or within `distance` of it.
+    /// The distance to a point, which is negative inside the piece.
     #[inline]
-    pub fn is_within(&self, world: Vec3, distance: f64) -> bool {
-        if let Form::Wall(wall) = &self.form {
-            return wall.distance(world - wall.origin()).0 <= distance;
+    pub fn gap_to(&self, world: Vec3) -> f64 {
+        match &self.form {
+            Form::Wall(wall) => wall.distance(world - wall.origin()).0,
+            _ => crate::separation(self, &Piece::point(world)).gap,
         }
-        crate::separation(self, &Piece { form: Form::Ball(Ball { centre: world, radius: 0.0 }) }).gap <= distance
     }
 
     /// The point that the piece's other points are measured from.

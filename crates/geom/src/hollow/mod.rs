@@ -118,7 +118,7 @@ impl Hollow {
     }
 
     pub(crate) fn pieces_near(&self, centre: Vec3, radius: f64, visit: impl FnMut(u32)) {
-        self.ids().filter(|&id| self.piece(id, &Frame::IDENTITY).is_within(centre, radius)).for_each(visit);
+        self.ids().filter(|&id| self.piece(id, &Frame::IDENTITY).gap_to(centre) <= radius).for_each(visit);
     }
 
     pub(crate) fn bounds(&self, frame: &Frame) -> Option<Aabb> {
@@ -137,7 +137,7 @@ impl Hollow {
             _ => WALL,
         };
         // The edge of an opening belongs to the side.
-        let on_edge = || self.ids().find(|&id| self.piece(id, &Frame::IDENTITY).is_within(point, slack));
+        let on_edge = || self.ids().find(|&id| self.piece(id, &Frame::IDENTITY).gap_to(point) <= slack);
         self.ids().find(|&it| it == id).or_else(on_edge)
     }
 

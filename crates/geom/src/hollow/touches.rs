@@ -10,7 +10,7 @@ use super::wall::Wall;
 use crate::circle::minima;
 use crate::contact::{Feature, Kind, Label, pair_id};
 use crate::manifold::{BEARING, FLUSH};
-use crate::piece::{Ball, Form};
+use crate::piece::Form;
 use crate::support::Core;
 use crate::tolerance::NOISE;
 use crate::vector::{perpendicular, taxicab};
@@ -153,11 +153,7 @@ impl<'a> Touches<'a> {
 
     /// How deep a point is in the piece.
     pub(super) fn depth_at(&self, point: Vec3) -> f64 {
-        -separation(self.piece, &self.probe(point)).gap
-    }
-
-    fn probe(&self, point: Vec3) -> Piece<'static> {
-        Piece { form: Form::Ball(Ball { centre: self.wall.origin() + point, radius: 0.0 }) }
+        -self.piece.gap_to(self.wall.origin() + point)
     }
 
     fn add(&mut self, contact: Contact) {
@@ -275,7 +271,7 @@ impl<'a> Touches<'a> {
             return;
         }
         let from = |point: Vec3| {
-            let apart = separation(&self.probe(point), self.piece);
+            let apart = separation(&Piece::point(wall.origin() + point), self.piece);
             plain(point, apart.normal, apart.gap)
         };
         let mut best = from(self.middle - normal * distance);

@@ -275,7 +275,7 @@ impl BroadPhase {
             return offset.dot(&normal) <= radius;
         }
         if shape.is_convex() {
-            return shape.piece(0, &obstacle.frame).is_within(ball.centre, radius);
+            return shape.piece(0, &obstacle.frame).gap_to(ball.centre) <= radius;
         }
         let (centre, mut found) = (obstacle.frame.local_point(ball.centre), false);
         if let Shape::Heightfield(field) = shape

@@ -29,7 +29,7 @@ pub(super) fn cross_creases(near: &mut [Near], contacts: &[(usize, usize)], slop
         let Some(point) = before.peek().map(|_| closest(a, b)).map(|it| [it.point_a, it.point_b][1 - side]) else {
             continue;
         };
-        let Some(crease) = before.find(|it| it.1.is_within(point, slop)).map(|it| (it.0, it.1, point)) else {
+        let Some(crease) = before.find(|it| it.1.gap_to(point) <= slop).map(|it| (it.0, it.1, point)) else {
             continue;
         };
         if let Some(axis) = axis_beyond(this, side, crease, slop) {
@@ -83,7 +83,7 @@ fn axis_beyond(
     // Or else the face counts only where the body is over it, however low the rest may be.
     let clipped = || {
         let on_top = |face: Vec3| point - face * (this.pieces[1 - side].least_along(-face) + point.dot(&face));
-        face.filter(|&face| face.dot(&normal) > STEEPEST && ground.is_within(on_top(face), slop))?;
+        face.filter(|&face| face.dot(&normal) > STEEPEST && ground.gap_to(on_top(face)) <= slop)?;
         let gap = manifold(a, b, &on_face?, this.margin).iter().fold(f64::INFINITY, |least, it| least.min(it.gap));
         (gap >= TRAVEL * (this.axis.gap.min(0.0) - sunk)).then_some(Separation { gap, ..on_face? })
     };

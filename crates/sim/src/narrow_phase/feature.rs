@@ -1,7 +1,6 @@
 //! When a lasting contact leaves the features that it is followed on.
 
-use carom_geom::Pieces;
-use carom_geom::{Anchor, Frame, Shape, separation};
+use carom_geom::{Anchor, Pieces, Shape};
 
 use super::Found;
 use crate::bodies::MovingBody;
@@ -31,7 +30,7 @@ pub(crate) fn time_on_feature(
         (0..2).filter(|&side| has_features(side)).fold([0f64; 2], |most, side| {
             let ((point, outward), piece) =
                 (sides[side], bodies[side].properties.shape.piece(ids[side], &frames[side]));
-            let off = separation(&piece, &Shape::Point.piece(0, &Frame { origin: point, ..Frame::IDENTITY })).gap;
+            let off = piece.gap_to(point);
             let can_roll =
                 !found.is_smoothed && piece.is_convex() && bodies[1 - side].properties.is_curved(ids[1 - side]);
             let standing_out =

@@ -26,11 +26,18 @@ pub(super) fn inward(near: &Near, side: usize) -> Vec3 {
     if side == 1 { near.axis.normal } else { -near.axis.normal }
 }
 
-/// The separation along another such normal, which the other piece carries.
+/// The axis with another such normal, which the other piece carries, and this gap.
+#[inline]
+pub(super) fn axis_along(side: usize, inward: Vec3, gap: f64) -> Separation {
+    let axis = Separation { normal: inward, gap, carrier: Carrier::A };
+    if side == 1 { axis } else { axis.flipped() }
+}
+
+/// The same with the gap that the pieces have along it.
 #[inline]
 pub(super) fn along(near: &Near, side: usize, inward: Vec3) -> Separation {
-    let (normal, carrier) = if side == 1 { (inward, Carrier::A) } else { (-inward, Carrier::B) };
-    Separation { normal, gap: gap_along(&near.pieces[0], &near.pieces[1], normal), carrier }
+    let axis = axis_along(side, inward, 0.0);
+    Separation { gap: gap_along(&near.pieces[0], &near.pieces[1], axis.normal), ..axis }
 }
 
 /// Whether the other pieces of two contacts belong to one body, or both to the ground.

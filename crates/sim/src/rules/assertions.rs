@@ -1,7 +1,7 @@
 //! The assertion on an impact's normals, and the error that a broken law becomes.
 
 use carom_dynamics::audit::{Breach, check_normal};
-use carom_geom::{Contact, Frame, Piece, Pieces, Shape, closest, gap_along};
+use carom_geom::{Contact, Piece, closest, gap_along};
 
 use crate::bodies::Store;
 use crate::tolerance::Tolerance;
@@ -28,9 +28,8 @@ pub(crate) fn check_contact(
 /// along the normal must lead straight away from those.
 fn check_wall_contact(pieces: [&Piece; 2], contact: &Contact, tolerance: &Tolerance) -> Result<(), Breach> {
     let (wall, contact) = if pieces[0].is_convex() { (pieces[1], contact.flipped()) } else { (pieces[0], *contact) };
-    let at = |origin| Frame { origin, ..Frame::IDENTITY };
-    let probe = Shape::Point.piece(0, &at(contact.point_a + contact.normal * tolerance.slop));
-    let nearest = Shape::Point.piece(0, &at(closest(wall, &probe).point_a));
+    let probe = Piece::point(contact.point_a + contact.normal * tolerance.slop);
+    let nearest = Piece::point(closest(wall, &probe).point_a);
     check_normal(&nearest, &probe, &contact, contact.gap.abs() + tolerance.slop / 4.0)
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use carom_dynamics::constraint::ContactPoint;
 use carom_dynamics::impact;
-use carom_geom::{Separation, closest};
+use carom_geom::closest;
 
 use super::joints::ClusterJoints;
 use super::roles::{hover, landing_gap, role_of};
@@ -174,11 +174,13 @@ impl<'a> Cluster<'a> {
             let seen: Vec<_> = run.iter().map(|entry| (entry.1, near[entry.1])).filter(|it| is_seen(&it.1)).collect();
             smooth_seams(near, contacts, slop);
             for (index, first) in seen {
-                let parting = |axis: &Separation| {
-                    let point = closest(&first.pieces[0], &first.pieces[1]).point_a;
-                    timeline.meeting(region, first.pair).encounter().parting_speed(point, axis.normal)
-                };
-                if near[index].axis != first.axis && parting(&first.axis) > parting(&near[index].axis) {
+                if near[index].axis == first.axis {
+                    continue;
+                }
+                let (meeting, point) =
+                    (timeline.meeting(region, first.pair), closest(&first.pieces[0], &first.pieces[1]).point_a);
+                let parting = |it: &Near| meeting.encounter().parting_speed(point, it.axis.normal);
+                if parting(&first) > parting(&near[index]) {
                     near[index] = first;
                 }
             }

@@ -52,15 +52,21 @@ impl Losses {
 pub(super) enum Retry {
     /// It turns or pulls a body with a joint so hard that the next substep may be no longer than this.
     Sooner(f64),
-    /// Its rows contradict each other, and call for this caution.
+    /// Its rows contradict each other or would add energy, and call for this caution.
     With(Caution),
 }
 
-/// What has become of a kick's impulses.
-pub(super) enum Verdict {
-    Given,
-    /// They would add energy, and must be found again with this caution.
-    Again(Caution),
+impl Retry {
+    /// Changes the kick accordingly.
+    pub(super) fn prepare<'a>(self, region: &Region<'a>, bodies: &mut Bodies<'a>, kick: &mut Kick) {
+        match self {
+            Self::With(caution) => kick.caution = caution,
+            Self::Sooner(longest) => {
+                *kick = Kick::before_substep(region, bodies, kick.last, longest);
+                bodies.aim(region, kick);
+            }
+        }
+    }
 }
 
 /// Solves the blocks, and leaves the joints with their forces. Returns the error that is left, in m/s.
@@ -126,7 +132,7 @@ pub(super) fn apply(
     (solver, residual): (&Solver, f64),
     kick: &Kick,
     losses: &mut Losses,
-) -> Result<Verdict, Box<StepError>> {
+) -> Result<Option<Retry>, Box<StepError>> {
     let mut gain = Gain::of(bodies, solver, kick);
     bodies.repeat(region, &mut gain.means);
     let shared: (&Bodies, &Solver, &Region) = (bodies, solver, region);
@@ -155,9 +161,9 @@ pub(super) fn apply(
     let is_overdrawn = joined.is_overdrawn(gains, losses.total);
     match kick.caution {
         Caution::None if is_overdrawn || joined.exceeds_loan(gains) || is_wedged() => {
-            return Ok(Verdict::Again(Caution::Plastic));
+            return Ok(Some(Retry::With(Caution::Plastic)));
         }
-        Caution::Plastic if is_overdrawn && linear + quadratic > 0.0 => return Ok(Verdict::Again(Caution::Unaimed)),
+        Caution::Plastic if is_overdrawn && linear + quadratic > 0.0 => return Ok(Some(Retry::With(Caution::Unaimed))),
         _ => {}
     }
     booked.push((Losses::default(), joined.journal));
@@ -181,7 +187,7 @@ pub(super) fn apply(
                 (state.velocity + linear * share, state.angular_momentum + angular * share);
         }
     });
-    Ok(Verdict::Given)
+    Ok(None)
 }
 
 /// The greatest s up to one for which `linear` s + `quadratic` s² is at most `allowed`.

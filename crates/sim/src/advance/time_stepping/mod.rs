@@ -22,7 +22,7 @@ use bodies::Bodies;
 use carom_dynamics::solver::Solver;
 use contacts::Contacts;
 use freeze::Frozen;
-use impulses::{Losses, Retry, Verdict};
+use impulses::Losses;
 use joints::JointRows;
 use kick::Kick;
 use settle::Settled;
@@ -120,13 +120,8 @@ impl<'a> TimeStepping<'a> {
             bodies.began_cold |= kick.is_quiet && solver.is_cold();
             let residual = match impulses::find(region, bodies, joints, solver, kick) {
                 Ok(residual) => residual,
-                Err(Retry::With(caution)) => {
-                    kick.caution = caution;
-                    continue;
-                }
-                Err(Retry::Sooner(longest)) => {
-                    *kick = Kick::before_substep(region, bodies, kick.last, longest);
-                    bodies.aim(region, kick);
+                Err(retry) => {
+                    retry.prepare(region, bodies, kick);
                     continue;
                 }
             };
@@ -145,8 +140,8 @@ impl<'a> TimeStepping<'a> {
                     Err(error) if matches!(*error, StepError::Torn { .. } | StepError::Crushed { .. }) => {
                         joints.most_strained().ok_or(error)?
                     }
-                    Ok(Verdict::Again(caution)) => {
-                        kick.caution = caution;
+                    Ok(Some(retry)) => {
+                        retry.prepare(region, bodies, kick);
                         continue;
                     }
                     result => return result.map(|_| residual),
