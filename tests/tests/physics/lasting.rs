@@ -101,6 +101,18 @@ fn a_plate_that_slides_off_a_table_tips_once_its_centre_passes_the_edge() {
 }
 
 /// Pressure is linear along the whole base, and leans forward by the moment of the friction.
+/// Their edges cross at a point that races along them.
+#[test]
+fn a_block_slides_on_one_that_is_nearly_in_line_with_it() {
+    for yaw in [1e-5, 1e-3, 0.01, 0.04] {
+        let block = Body::new(Shape::cuboid([0.3, 0.2, 0.06])).position([0.0, 0.0, 0.03]).velocity([0.3, 0.4, 0.0]);
+        let base = fixed(Shape::cuboid([0.3, 0.2, 1.0]), v(0.0, 0.0, -0.5));
+        let run = on_earth(0.3, 0.2).with([block.orientation(turn(Vec3::z(), yaw)), base]).after(0.4);
+        near(run.body(0).position(), v(0.6, 0.8, 0.0) * (0.25 / (0.4 * G)) + v(0.0, 0.0, 0.03), 1e-6);
+        assert_eq!(run.world.fallbacks(), 0);
+    }
+}
+
 #[test]
 fn a_block_that_slides_onto_a_rough_tile_brakes_by_the_load_on_that() {
     let (half, height, friction) = (0.1, 0.025, 0.8);

@@ -11,6 +11,8 @@ use crate::{Frame, Vec3};
 /// Lines or tangents cross if the sine between them exceeds this. At a smaller angle, the crossing would slide more
 /// than twenty times as fast as the pieces move.
 const CROSSED: f64 = 0.05;
+/// The same for two sharp edges. A point that is fixed on one would leave the other at once, again and again.
+const EDGES_CROSSED: f64 = 1e-4;
 /// A point of a rim is its deepest if the cosine between their spokes exceeds this.
 const DEEPEST: f64 = 0.9999;
 /// The most Newton steps around a rim. Each squares the error, which starts at the size of the motion.
@@ -142,7 +144,8 @@ impl Pairing {
             Kind::Cone => across(holds[i].direction, holds[i].spoke).normalize(),
             _ => holds[i].direction,
         };
-        let cross = heading(0).cross(&heading(1)).dot(&normal).abs() > CROSSED;
+        let sine = heading(0).cross(&heading(1)).dot(&normal).abs();
+        let cross = sine > CROSSED;
         let is_rounded = (0..2).any(|i| kinds[i] != Kind::Rim && holds[i].radius > 0.0);
         match kinds {
             [Kind::Plane, other] => Some(Self::on_plane(other, holds)),
@@ -164,7 +167,7 @@ impl Pairing {
             }
             [Kind::Rim, Kind::Line] => (cross || is_rounded).then_some(Self::RimLine),
             [Kind::Rim, _] => is_rounded.then_some(Self::RimPoint),
-            [Kind::Line, Kind::Line] if cross => Some(Self::LineLine),
+            [Kind::Line, Kind::Line] if cross || (sine > EDGES_CROSSED && !is_rounded) => Some(Self::LineLine),
             [Kind::Line, _] => is_rounded.then_some(Self::LinePoint),
             [Kind::Point, _] => is_rounded.then_some(Self::PointPoint),
         }

@@ -9,6 +9,8 @@ use crate::{Carrier, Contact, Manifold, Separation, Vec3, fill_manifold, gap_alo
 const SAMPLES: usize = 200;
 /// Samples in a row within [`Search::drift`] after which pieces skim. An ordinary impact or rebound has about three.
 const GRAZES: usize = 16;
+/// The normals of the pieces that make one support differ by less than this, for its drift.
+const SAME_SUPPORT: f64 = 1e-5;
 /// Steps may overshoot by this many times the depth that counts as an impact; the root is then found backwards.
 pub const OVERSHOOT: f64 = 10.0;
 /// A gap that opens at less than this share of the bodies' speeds is not opening.
@@ -111,27 +113,29 @@ fn advance<M: Moving>(
 
 /// When the pieces next meet.
 pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
-    let (mut sunk, mut grazes) = (None, 0);
+    let (mut sunk, mut grazes, mut is_borne) = (None, 0, false);
     advance(couple, search.span, |glimpse, time, previous| {
         let [a, b] = &glimpse.pieces;
         let axis = separation(a, b);
         let sunk = *sunk.get_or_insert(axis.gap.min(0.0));
         let hit = |floor| Next::Stop(Toi::Hit(first_touch(couple, search, &axis, [previous, time], floor)));
-        if search.lasting {
-            if axis.gap < sunk - search.drift {
-                return hit(sunk - search.drift);
-            }
-            return Next::Advance { axis, floor: sunk - OVERSHOOT * search.slop, look_at_end: true };
-        }
-        if axis.gap <= search.slop {
+        if axis.gap <= search.slop && !search.lasting {
             let mut seams = search.seams.iter().map(|&(normal, carrier)| Separation {
                 normal,
                 gap: gap_along(a, b, normal),
                 carrier,
             });
             if let Some(seam) = seams.find(|seam| seam.gap >= -search.slop) {
+                is_borne |= time == search.span[0] && (seam.normal - axis.normal).amax() <= SAME_SUPPORT;
                 return Next::Advance { axis: seam, floor: -OVERSHOOT * search.slop, look_at_end: true };
             }
+        }
+        // Pieces that began as a part of a support stay so when its normal turns, as over an edge.
+        if search.lasting || is_borne {
+            if axis.gap < sunk - search.drift {
+                return hit(sunk - search.drift);
+            }
+            return Next::Advance { axis, floor: sunk - OVERSHOOT * search.slop, look_at_end: true };
         }
         // Steps go as the root of the room, so pieces that skim along each other are given some.
         grazes = if axis.gap < search.drift { grazes + 1 } else { 0 };

@@ -161,11 +161,13 @@ impl PointFinder {
         );
         self.order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let materials = |point: &ContactPoint| [0, 1].map(|side| properties[side].material_of(point.pieces[side]));
+        // The edges of one face give normals that differ by its drift.
+        let leeway = SAME_NORMAL.max(tolerance.drift() / tolerance.size);
+        let is_parallel = |a: &ContactPoint, b: &ContactPoint| (a.normal - b.normal).amax() <= leeway;
         for (place, &(along, index)) in self.order.iter().enumerate() {
             for &(_, other) in self.order[place + 1..].iter().take_while(|it| it.0 - along <= tolerance.slop) {
                 let (a, b) = (&found[index].point, &found[other].point);
-                let is_twin =
-                    (a.position - b.position).amax() <= tolerance.slop && (a.normal - b.normal).amax() <= SAME_NORMAL;
+                let is_twin = (a.position - b.position).amax() <= tolerance.slop && is_parallel(a, b);
                 if is_twin && a.manifold != b.manifold && materials(a) == materials(b) {
                     self.areas.join(a.manifold, b.manifold);
                     // One twin stands for both: a corner before a crossing of edges, a disc's foot before a corner of
@@ -186,6 +188,21 @@ impl PointFinder {
                         _ => {}
                     }
                 }
+            }
+        }
+        // Where a notched face lies across an edge, only the outermost crossings keep their gaps as it twists.
+        if let [(_, first), .., (_, last)] = self.order[..]
+            && properties.iter().any(|it| it.shape.has_facets())
+        {
+            let (start, line) = (found[first].point, found[last].point.position - found[first].point.position);
+            let is_in_line = |it: &Found| {
+                (it.point.position - start.position).cross(&line).norm() <= tolerance.slop * line.norm()
+                    && it.contact.is_crossing()
+                    && is_parallel(&it.point, &start)
+                    && materials(&it.point) == materials(&start)
+            };
+            if found.iter().all(is_in_line) {
+                found.iter().for_each(|it| self.areas.join(start.manifold, it.point.manifold));
             }
         }
         found.iter_mut().for_each(|it| it.point.manifold = self.areas.root(it.point.manifold));

@@ -110,3 +110,18 @@ fn a_ball_buried_in_a_solid_counts_as_an_overlap() {
     assert!(matches!(depths(0.2)[..], [depth] if (depth - 0.06).abs() < 1e-12));
     assert!(depths(0.3).is_empty());
 }
+
+#[test]
+fn a_notched_plate_tips_off_a_table_like_the_same_compound() {
+    let plate = cells(2, |[x, y, z]| z == 0 && y.abs() < 2 && [x, y] != [0, 1]);
+    for yaw in [0.0, 0.01, 0.3, 1.55, 1.8, 4.67] {
+        let [mesh, compound] = twins(&plate, 0.06).map(|shape| {
+            let body = Body::new(shape).position([-0.1, 0.0, 0.03]).orientation(turn(Vec3::z(), yaw));
+            let table = fixed(Shape::cuboid([1.0; 3]), v(-0.5, 0.0, -0.5));
+            on_earth(0.3, 0.0).dt(0.1).with([body.velocity([0.8, 0.0, 0.0]), table]).after(0.5)
+        });
+        // A corner just behind the edge, within the slop of the table, delays the tipping by some 0.1 ms.
+        near(mesh.body(0).position(), compound.body(0).position(), 5e-4);
+        assert_eq!([mesh.world.fallbacks(), compound.world.fallbacks()], [0; 2], "at a yaw of {yaw}");
+    }
+}

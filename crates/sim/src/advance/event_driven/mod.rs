@@ -122,6 +122,8 @@ impl<'a> EventDriven<'a> {
         work += collider.collide(region, timeline, cluster)?;
         cluster.joints.keep_lasting(region);
         work += supporter.support(region, timeline, cluster)?;
-        Ok(work + timeline.predict(region, &cluster.members))
+        work += timeline.predict(region, &cluster.members);
+        supporter.keep_last_points(region, timeline);
+        Ok(work)
     }
 }

@@ -45,6 +45,8 @@ pub(super) struct Supporter<'a> {
     joints: Vec<usize>,
     /// The points of the island's loaded manifolds whose features may end, with their links and anchors.
     watched: Vec<(u32, usize, Anchor)>,
+    /// The points at the end of the slice, with their links and their places there.
+    last_points: Vec<((u32, usize), ContactPoint)>,
     integrator: Integrator,
 }
 
@@ -57,6 +59,7 @@ impl<'a> Supporter<'a> {
         cluster: &Cluster<'a>,
     ) -> Result<usize, Stop> {
         (self.has_solved, self.integrator.work) = (false, 0);
+        self.last_points.clear();
         self.choose_lasting(region, timeline, cluster);
         if self.lasting.is_empty() && !cluster.members.iter().any(|&it| region.members[it as usize].is_never_free()) {
             cluster.members.iter().for_each(|&member| self.let_fly(region, timeline, member));
@@ -206,11 +209,6 @@ impl<'a> Supporter<'a> {
         self.keep_points(region);
         self.watch_features(region, timeline, cluster, pairs);
         let substep = self.integrator.advance(&mut self.island, &request)?;
-        // Forces from beyond the end of a substep would not tell an impact within it which limits are supports.
-        if substep.end == request.span[1] {
-            self.keep_points(region);
-            self.places.iter().for_each(|&(link, _)| timeline.watches[link as usize].placed_at = substep.end);
-        }
         let stalls = &mut timeline.tracks[self.members[0] as usize].stalls;
         *stalls = if substep.is_brief { *stalls + 1 } else { *stalls / 2 };
         if *stalls > MOST_STALLS {
@@ -226,7 +224,21 @@ impl<'a> Supporter<'a> {
             time_on_feature([&bodies[0], &bodies[1]], &cluster.found[*source], anchor, [region.now, end], tolerance)
         });
         self.members.iter().for_each(|&member| timeline.tracks[member as usize].body.trajectory.cut(end));
+        // Forces from beyond the end of a substep would not tell an impact within it which limits are supports.
+        if end == request.span[1] {
+            region.joints.keep(&self.island.joints, &self.joints);
+            self.last_points.extend(self.places.iter().copied().zip(self.island.points.iter().copied()));
+        }
         Ok(())
+    }
+
+    /// Gives the links whose bodies will last out the slice their points at its end, for the next slice. Until the
+    /// impacts have been predicted, they must have those of the present.
+    pub(super) fn keep_last_points(&mut self, region: &mut Region, timeline: &mut Timeline) {
+        for ((link, place), point) in self.last_points.drain(..) {
+            region.links[link as usize].points.to_mut()[place] = point;
+            timeline.watches[link as usize].placed_at = region.slice.length;
+        }
     }
 
     /// Returns a joint that the forces break, if there is one.
