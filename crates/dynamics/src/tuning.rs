@@ -12,6 +12,10 @@ pub(crate) const SERIES_TURN: f64 = 0.3;
 /// rounding. Higher, and the last rebounds are dropped; lower, and a lossy row of balls sends useless waves.
 pub(crate) const DIED_DOWN: f64 = 1e-8;
 
+/// A point that closes at less than this share of the fastest one's speed waits for a later wave. Higher, and blows
+/// that come together are taken in turn; lower, and two balls that drift together take a blow as one body.
+pub(crate) const LAGGING: f64 = 0.01;
+
 /// The share of the speeds or accelerations in play down to which an exact solve with friction goes. Higher, and
 /// steady motion looks unsteady; lower, and redundant contacts cannot agree.
 pub(crate) const PRECISION: f64 = 1e-10;

@@ -152,6 +152,16 @@ fn a_lossy_cradle_acts_like_one_with_gaps() {
 }
 
 #[test]
+fn two_balls_that_drift_together_still_pass_a_blow_on() {
+    let balls = [1.0, 1e-4, 0.0]
+        .into_iter()
+        .zip(0..)
+        .map(|(speed, i)| ball(0.5, Vec3::x() * f64::from(i)).velocity([speed, 0.0, 0.0]));
+    let run = in_space(1.0, 0.0).with(balls).after(0.1);
+    [0.0, 1e-4, 1.0].into_iter().zip(0..).for_each(|(speed, i)| near(run.body(i).velocity(), Vec3::x() * speed, 1e-12));
+}
+
+#[test]
 fn one_ball_into_two_keeps_the_symmetry() {
     let bodies = [
         ball(0.5, v(0.0, 0.5, 0.0)),

@@ -4,6 +4,7 @@
 use super::wave::{Part, Wave, sides};
 use super::{Collision, rebounds};
 use crate::constraint::{FIXED, SolverBody, relative_motion};
+use crate::tuning::LAGGING;
 
 #[derive(Debug, Default)]
 pub(super) struct Front {
@@ -13,6 +14,8 @@ pub(super) struct Front {
     /// The manifolds to look at next, and those that approach now.
     moved: Vec<u32>,
     approaching: Vec<u32>,
+    /// Points that close no faster than this wait for a later generation.
+    slowest: f64,
     /// Counts generations of waves. For each manifold, the last that it was in, and the same for each body.
     generation: u32,
     manifold_marks: Vec<u32>,
@@ -71,15 +74,20 @@ impl Front {
             collision.blows[index as usize] = blow;
             collision.outcome.work += 2;
         }
+        self.slowest = still.max(LAGGING * fastest);
         (fastest > 0.0).then_some((fastest, any_rebounds))
     }
 
     /// Gives the wave the next set of approaching points and supports that their bodies couple. False if none is left.
     pub(super) fn next_wave(&mut self, collision: &Collision, wave: &mut Wave, still: f64) -> bool {
-        let Some(seed) = std::iter::from_fn(|| self.approaching.pop())
-            .find(|&it| self.manifold_marks[it as usize] < self.generation)
-        else {
-            return false;
+        let seed = loop {
+            let Some(index) = self.approaching.pop() else { return false };
+            if self.manifold_marks[index as usize] < self.generation {
+                if approach_speeds(collision, &wave.bodies, index).any(|it| it.1 > self.slowest) {
+                    break index;
+                }
+                self.moved.push(index);
+            }
         };
         wave.clear();
         self.take_in(collision, wave, seed, still);
@@ -108,8 +116,8 @@ impl Front {
         self.manifold_marks[index as usize] = self.generation;
         let first = wave.points.len();
         for (point, speed) in approach_speeds(collision, &wave.bodies, index) {
-            if speed > still || (collision.roles[point].supports && speed >= -still) {
-                wave.points.push((point, if speed > still { Part::Struck } else { Part::Support }));
+            if speed > self.slowest || (collision.roles[point].supports && speed >= -still) {
+                wave.points.push((point, if speed > self.slowest { Part::Struck } else { Part::Support }));
             }
         }
         if wave.points.len() > first || collision.joint_of(index).is_some() {

@@ -11,13 +11,14 @@ use crate::tuning::{CHATTER, SETTLING};
 
 /// The gap within which a pair's points touch, given whether one of them `lands` now. A pose is only known to the
 /// accuracy, and that must not split a flat landing into a clatter. A mechanism's wheels are different pairs, and so
-/// are the tiles of a floor.
+/// are the tiles of a floor. Two balls are no part of a flat landing.
 pub(super) fn landing_gap(region: &Region, index: u32, lands: bool) -> f64 {
     let (tolerance, [a, b]) = (&region.links[index as usize].tolerance, region.members_of(index));
     let has_others = |it: &Member, other: &Member| {
         it.mechanism != NONE || (other.status == Status::Fixed && !it.properties.is_round)
     };
-    if lands || has_others(a, b) || has_others(b, a) { tolerance.flat() } else { tolerance.together() }
+    let are_balls = a.properties.is_round && b.properties.is_round;
+    if !are_balls && (lands || has_others(a, b) || has_others(b, a)) { tolerance.flat() } else { tolerance.together() }
 }
 
 /// The gap within which a pair's points may bear load. It is the slop while the bodies barely move on each other.
