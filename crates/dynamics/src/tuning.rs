@@ -32,6 +32,10 @@ pub(crate) const COMPLIANCE: f64 = 1e-8;
 /// and edges take load from faces; lower, and faces all count as rigid and share alike, and a cart's wheels splay.
 pub(crate) const POINT_WIDTH: f64 = 0.03;
 
+/// Contacts are this many times softer among joints. Higher, and a light wheel gives way under a heavy load; lower, and
+/// a wide face is as stiff as the rounding in the joints, so that a brake disc takes the moment of its bearings.
+pub(crate) const BESIDE_JOINTS: f64 = 30.0;
+
 /// How far the joints of a closed loop give way at the default accuracy, over the most mass that they meet in an
 /// ordinary pose. At a dead point some rows lose their hold, and with this the loop coasts through. Higher, and loops
 /// give way in ordinary poses; lower, and drift turns a four-bar onto its other branch.

@@ -48,10 +48,12 @@ pub struct Row {
 }
 
 impl Row {
-    /// The velocity by which a unit impulse makes it give way, in a block of this softness.
+    /// The velocity by which a unit impulse makes it give way, in a block of this softness. It is at least a share of
+    /// the row's own response, which keeps a pivot above its rounding. The locked rows of a rigid block need the least.
     #[inline]
     pub(crate) fn give(&self, compliance: f64, softness: f64) -> f64 {
-        (compliance * softness).max(compliance * 1e-4 / self.mass)
+        let least = if softness == 0.0 && self.bounds == UNBOUNDED { 1e-7 } else { 1e-4 };
+        compliance * softness.max(least / self.mass)
     }
 }
 

@@ -143,8 +143,11 @@ impl Linkage {
         let [a, b] = sides(index);
         let b = b.borrow().image(link.shift);
         let mut block = constraints.begin([a.borrow(), &b], placed.origin);
+        // Joints that close no loop cannot strain against each other, and are rigid beside any contact or rope.
         if link.loop_mass > 0.0 {
             block.loosen(LOOP_COMPLIANCE / (COMPLIANCE * link.loop_mass));
+        } else if !placed.locked().is_empty() {
+            block.soften(0.0);
         }
         along(&mut block, &placed.coordinate);
         for (axis, &load) in placed.locked().iter().zip(&link.state.loads.locked) {

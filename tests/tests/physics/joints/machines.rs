@@ -89,3 +89,16 @@ fn a_gripper_turns_its_load_alike_however_hard_it_squeezes() {
         assert!(run.impacts.is_empty());
     }
 }
+
+/// The bearings take the moment of the disc's weight, so it presses evenly and meets the torque ⅔ μ N R.
+#[test]
+fn a_brake_disc_on_bearings_presses_evenly() {
+    let across = turn(Y, std::f64::consts::FRAC_PI_2);
+    let part = |radius: f64, x: f64| Body::new(Shape::cylinder(radius, 0.02)).position(X * x).orientation(across);
+    let (disc, carrier) = (part(0.1, 0.02).mass(5.0).angular_velocity(X * 100.0), part(0.02, 0.2).mass(0.2));
+    let run = on_earth(0.5, 0.3).with([disc, carrier, fixed(Shape::cuboid([0.02, 1.0, 1.0]), Vec3::zeros())]);
+    let run = run.hung(1, Joint::slider(X).stiffness(2000.0).target(-0.01)).joined([1, 0], Joint::hinge(X * 0.2, X));
+    let run = run.after(0.5);
+    close(100.0 - run.body(0).angular_velocity().x, 2.0 / 3.0 * 0.3 * 20.0 * 0.1 / 0.025 * 0.5, 1e-2);
+    assert_eq!(run.world.fallbacks(), 0);
+}
