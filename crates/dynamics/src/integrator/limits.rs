@@ -28,11 +28,12 @@ pub(super) fn first_limit(island: &Island, trajectories: &[Trajectory], [start, 
         };
         let first = coordinate(start);
         for (way, gap) in drive.stops(first.gap) {
-            // A limit that the joint lies on, or is just leaving, is met again a little deeper.
+            // A limit that the joint lies on is met again a little deeper. If it hops, a strong motor would gain by that.
+            let hops = way * first.speed * (end - start) > link.drift;
             let level = match way == link.state.stop {
-                true => gap.min(0.0) - link.drift,
-                false if gap <= link.touch => gap.min(0.0) - 2.0 * link.touch,
-                false => 0.0,
+                true if !hops => gap.min(0.0) - link.drift,
+                false if gap > link.touch => 0.0,
+                _ => gap.min(0.0) - 2.0 * link.touch,
             };
             let above = |time: f64| {
                 let axis = coordinate(time);

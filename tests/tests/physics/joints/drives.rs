@@ -113,3 +113,13 @@ fn a_motor_slower_than_the_sleep_speed_keeps_turning() {
     let run = on_earth(0.0, 0.0).dt(0.1).accuracy(0.01).with([bob(ORIGIN)]);
     close(run.hung(0, Joint::hinge(ORIGIN, Z).motor(0.001, 10.0)).after(10.0).joint(0).position(), 0.01, 1e-6);
 }
+
+/// Each landing knocks the platform off its stop by less than a micron, and the stalled motor brings it back.
+#[test]
+fn a_load_comes_to_rest_on_a_lift_whose_strong_motor_has_stalled() {
+    let (platform, load) = (Body::new(Shape::cuboid([1.0, 1.0, 0.1])).mass(2.0), ball(0.1, Z * 0.15).mass(50.0));
+    let run = on_earth(0.3, 0.5).with([platform, load]);
+    let run = run.hung(0, Joint::slider(Z).limits(0.0, 0.05).motor(0.05, 3e4)).after(3.0);
+    assert!(run.body(1).is_at_rest());
+    close(run.world.energy().work_in, 52.0 * (G * 0.05 + 0.05 * 0.05 / 2.0), 1e-3);
+}
