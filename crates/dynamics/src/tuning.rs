@@ -51,6 +51,10 @@ pub(crate) const STANDING: f64 = 0.01;
 /// branch.
 pub(crate) const SHARP_BEND: f64 = 2.0;
 
+/// A loop whose joints are open by this many drifts is stretched. Higher, and a straight bridge is lifted and dropped
+/// for ever; lower, and a four-bar is stiffened at its dead point.
+pub(crate) const STRETCHED: f64 = 8.0;
+
 /// The share of an effort that counts among the accelerations in play, if it only presses. Higher, and a light body in
 /// a strong grip moves wrongly; lower, and the solver cannot find its forces finely enough.
 pub(crate) const BORNE_EFFORT: f64 = 1e-3;

@@ -66,7 +66,7 @@ pub(super) fn stiffen(stage: &mut Stage, island: &Island) -> bool {
     };
     let creeps = give > 0.01 * scales.tolerance * scales.acceleration;
     if stiffness.rounds == 0 {
-        (stiffness.first_give, stiffness.pace) = (give, if creeps { pace() } else { 0.0 });
+        (stiffness.first_give, stiffness.pace) = (give, if creeps && !joints.is_stretched() { pace() } else { 0.0 });
     }
     stiffness.rounds += u8::from(creeps);
     creeps

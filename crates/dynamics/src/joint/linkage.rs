@@ -6,7 +6,7 @@ use carom_geom::toi::MotionSample;
 
 use super::{Axis, Joint, JointKind, JointState, Placed};
 use crate::constraint::{BlockBuilder, Constraints, SolverBody, UNBOUNDED};
-use crate::tuning::{COMPLIANCE, LOOP_COMPLIANCE};
+use crate::tuning::{COMPLIANCE, LOOP_COMPLIANCE, STRETCHED};
 use crate::{Shifted, Wrench};
 use carom_geom::Vec3;
 
@@ -95,6 +95,12 @@ impl Linkage {
         let (placed, drive) = (&self.placed[index], self.links[index].joint.row_drive());
         let overrun = drive.and_then(|it| it.nearest_stop(placed.coordinate.gap)).map_or(0.0, |it| -it.1);
         placed.locked().iter().fold(overrun.max(0.0), |most, axis| most.max(axis.gap.abs()))
+    }
+
+    /// Whether a closed loop has given way by more than it does in passing a dead point. A load then holds it taut there,
+    /// as in a straight bridge, and only the gap lets it sag enough to bear that.
+    pub fn is_stretched(&self) -> bool {
+        (0..).zip(&self.links).any(|(index, link)| link.loop_mass > 0.0 && self.gap(index) > STRETCHED * link.drift)
     }
 
     /// Whether some locked row comes apart faster than this.

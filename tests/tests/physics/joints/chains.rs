@@ -78,3 +78,15 @@ fn joined_worlds_keep_their_bits_on_two_threads_and_through_a_save() {
         assert_eq!(twins[1].joints().filter(JointRef::is_broken).count(), breaks);
     }
 }
+
+/// No finite force would hold it straight. It can give up no more energy than its sag releases.
+#[test]
+fn a_straight_bridge_sags_a_little_and_gains_no_energy() {
+    let plank = |i: u8| Body::new(Shape::cuboid([0.28, 0.5, 0.03])).position(X * 0.3 * (f64::from(i) + 0.5)).mass(1.0);
+    let hinge = |i: usize| Joint::hinge(X * 0.3 * i as f64, Y);
+    let run = on_earth(0.5, 0.5).with((0..4).map(plank)).hung(0, hinge(0)).hung(3, hinge(4));
+    let run = (1..4).fold(run, |run, i| run.joined([i - 1, i], hinge(i))).after(0.5);
+    let (sag, energy) = (-run.body(1).position().z, run.world.energy());
+    assert!((0.0..2e-3).contains(&sag), "{sag}");
+    assert!(energy.impact_loss + energy.numerical.abs() < 4.0 * G * sag, "{energy:?}");
+}

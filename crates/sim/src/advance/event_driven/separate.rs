@@ -132,10 +132,12 @@ impl Separator {
     }
 }
 
-/// How far the cluster's joints have come apart or sunk into a limit, and whether that is more than is left alone.
+/// How far the cluster's joints have come apart or sunk into a limit, and whether that is more than is left alone. A
+/// stretched loop keeps the widest gap that any joint may.
 fn joint_drift(region: &Region, cluster: &Cluster) -> (f64, bool) {
     let (accuracy, joints) = (&region.slice.store.accuracy, &cluster.joints);
     let error = if cluster.pairs.is_empty() { accuracy.smooth_error } else { accuracy.substep_error };
+    let error = if joints.linkage.is_stretched() { f64::INFINITY } else { error };
     (0..).zip(&joints.sources).fold((0.0, false), |(most, any), (index, &source)| {
         let (gap, Joined { link, tolerance, .. }) = (joints.linkage.gap(index), &region.joints.all[source]);
         (gap.max(most), any || gap > overlap::joint_gap(error, link.joint.lever, tolerance))
