@@ -111,9 +111,6 @@ pub(crate) const AIM_LOAN: f64 = 0.005;
 /// A kick is wedged if its rows, each alone, would give this many times the energy that they give together. Higher, and
 /// a wedged row gains more; lower, and a body that pivots on two feet is taken for one.
 pub(crate) const WEDGED: f64 = 10.0;
-/// Its forces have no bound if they would give this many times the energy in play. Higher, and a wedged mechanism takes
-/// thousands of substeps; lower, and a heavy load on a light link is taken for one.
-pub(crate) const BOUNDLESS: f64 = 1e9;
 /// A jam is proved by work of this many times the energy in play, or the second figure if the solve is far from done.
 /// Higher, and a jam runs on with a false ledger; lower, and a blow through a lever is taken for one.
 pub(crate) const JAM_WORK: [f64; 2] = [1e3, 30.0];

@@ -60,7 +60,7 @@ pub(super) struct Bodies<'a> {
     /// See [`Region::is_machine`].
     pub is_machine: bool,
     /// Some have joints, which sweeps alone close too slowly.
-    pub has_joints: bool,
+    has_joints: bool,
     has_drag: bool,
 }
 
@@ -124,13 +124,6 @@ impl<'a> Bodies<'a> {
             }
             false => usual,
         }
-    }
-
-    /// The most that the awake bodies could take up in a kick, if something pushes them at this `speed`.
-    pub(super) fn energy_in_play(&self, speed: f64, kick: &Kick) -> f64 {
-        let pushed = speed + (self.pull + self.shake) * kick.horizon;
-        let mass: f64 = self.all[..self.awake].iter().map(|it| it.properties.inertia.mass()).sum();
-        3.0 * self.kinetic_energy() + mass * pushed * pushed
     }
 
     /// Adds the members that the region has taken in, none of which is awake.

@@ -10,8 +10,8 @@ use crate::advance::region::Region;
 use crate::rules::journal::Journal;
 use crate::rules::rest;
 use crate::tuning::{
-    AIM_LOAN, AIMED_TURN, BOUNDLESS, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK,
-    STEPPING_REST, SWEEPS, WEDGED,
+    AIM_LOAN, AIMED_TURN, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST,
+    SWEEPS, WEDGED,
 };
 use crate::{StepError, limits, parallel};
 use carom_dynamics::Wrench;
@@ -52,7 +52,7 @@ impl Losses {
 pub(super) enum Retry {
     /// It turns or pulls a body with a joint so hard that the next substep may be no longer than this.
     Sooner(f64),
-    /// Its rows contradict each other or would add energy, and call for this caution.
+    /// Its rows would add energy, and call for this caution.
     With(Caution),
 }
 
@@ -86,14 +86,6 @@ pub(super) fn find(
         let residual = solver.solve(goal).residual;
         if bodies.is_machine {
             solver.relieve(goal, residual);
-        }
-        // Aims that a wedged mechanism cannot meet give forces without bound, which must not set the substep.
-        if bodies.has_joints && solver.strain() > BOUNDLESS * bodies.energy_in_play(0.0, kick) {
-            match kick.caution {
-                Caution::None => return Err(Retry::With(Caution::Plastic)),
-                Caution::Plastic => return Err(Retry::With(Caution::Unaimed)),
-                Caution::Unaimed => {}
-            }
         }
         joints.read(solver, kick);
         let longest = joints.time_to_turn(region, bodies, Some(solver));
@@ -149,7 +141,6 @@ pub(super) fn apply(
     if losses.jams[1].is_proved(bodies, [pulled, speed], residual, kick) {
         return Err(torn(region, joint));
     }
-    check_for_runaway(region, bodies, &gain.means)?;
     let allowed = (losses.total + lent + lifting).max(0.0) + joined.lent;
     let (linear, quadratic) = (gain.linear - work_in - joined.exempt, gain.quadratic);
     // In a wedge the aims of turning points contradict each other. The loan for them would never be paid back.
@@ -166,6 +157,8 @@ pub(super) fn apply(
         Caution::Plastic if is_overdrawn && linear + quadratic > 0.0 => return Ok(Some(Retry::With(Caution::Unaimed))),
         _ => {}
     }
+    // The aims of a wedged mechanism call for boundless forces, whose rounding may throw it. Caution mends that first.
+    check_for_runaway(region, bodies, &gain.means)?;
     booked.push((Losses::default(), joined.journal));
     let share = greatest_share(linear, quadratic, allowed);
     losses.total -= share * (linear + share * quadratic);

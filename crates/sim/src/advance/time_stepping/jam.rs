@@ -22,7 +22,9 @@ impl Jam {
         if work == 0.0 {
             return false;
         }
-        let (work, energy) = (work.abs(), bodies.energy_in_play(speed, kick));
+        let pushed = speed + (bodies.pull + bodies.shake) * kick.horizon;
+        let mass: f64 = bodies.all[..bodies.awake].iter().map(|it| it.properties.inertia.mass()).sum();
+        let (work, energy) = (work.abs(), 3.0 * bodies.kinetic_energy() + mass * pushed * pushed);
         if work > energy && residual > JAM_RESIDUAL[0] * speed {
             self.0 = earlier + work;
         }
