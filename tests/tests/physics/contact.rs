@@ -160,7 +160,7 @@ fn a_heavy_box_slides_on_a_light_one_that_stays_put() {
         run.world.add(floor().material(Material::default().with_friction(0.8))).unwrap();
         let run = run.after(1.0).balanced(1e-5);
         near(run.body(0).position(), v(0.0, 0.0, 0.05), 1e-5);
-        close(run.body(1).position().x, 4.0 / G, 2e-4);
+        close(run.body(1).position().x, 4.0 / G, 1e-5);
     }
 }
 

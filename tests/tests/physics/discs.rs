@@ -82,3 +82,14 @@ fn a_can_that_nearly_tips_slides_straight_over_the_seams_of_a_belt() {
     let run = on_earth(0.3, 0.95).dt(0.05).with([can, belt.surface_velocity([-6.0, 0.0, 0.0])]).after(0.25);
     near(run.body(0).position(), v(0.3, 2.1, 0.1) - v(0.6, 0.8, 0.0) * (0.95 * G / 32.0), 1e-9);
 }
+
+/// Their rims cross at a slight angle, and those crossings race round them.
+#[test]
+fn a_coin_slides_on_one_that_is_nearly_the_same() {
+    for (aside, radius) in [(5e-5, 0.05), (5e-4, 0.05), (0.0, 0.0505), (0.0, 0.049)] {
+        let coin = Body::new(Shape::cylinder(radius, 0.01)).position([0.0, aside, 0.005]).velocity([0.24, 0.0, 0.0]);
+        let run = on_earth(0.3, 0.3).with([coin, fixed(Shape::cylinder(0.05, 0.02), v(0.0, 0.0, -0.01))]).after(0.2);
+        near(run.body(0).position(), v(0.24 * 0.24 / (0.6 * G), aside, 0.005), 1e-6);
+        assert_eq!(run.world.fallbacks(), 0);
+    }
+}

@@ -96,3 +96,20 @@ fn a_ridge_between_two_triangles_is_one_support() {
     close(first.force.z, 0.6 * G, 1e-6);
     close(second.force.z, 0.4 * G, 1e-6);
 }
+
+/// Rollers that are not quite parallel cannot both roll, so one slips a little. That drags by at most μ g times the skew.
+#[test]
+fn a_plank_rolls_on_rollers_that_are_slightly_askew() {
+    for (skew, slope, speed) in [(1e-4, 0.0, 0.2), (1e-3, 0.0, 0.2), (3e-3, 0.3, 0.0), (0.01, 0.3, 0.0)] {
+        let roller = |x: f64, skew: f64| {
+            let lying = turn(Vec3::z(), skew) * turn(Vec3::x(), std::f64::consts::FRAC_PI_2);
+            let body = Body::new(Shape::cylinder(0.05, 0.4)).mass(3.0).position([x, 0.0, 0.05]).orientation(lying);
+            body.velocity([speed / 2.0, 0.0, 0.0]).angular_velocity([0.0, speed * 10.0, 0.0])
+        };
+        let plank = block([1.0, 0.3, 0.04], v(0.0, 0.0, 0.12)).mass(12.0).velocity([speed, 0.0, 0.0]);
+        let mut run = on_earth(0.3, 0.5).with([plank, roller(-0.2, 0.0), roller(0.2, skew), floor()]);
+        run.world.set_gravity([slope, 0.0, -G]).unwrap();
+        let expected = speed * 0.5 + slope * 15.0 / 14.25 / 8.0;
+        assert!((run.after(0.5).body(0).position().x - expected).abs() < 1e-4 + 0.5 * G * skew / 8.0, "skew {skew}");
+    }
+}

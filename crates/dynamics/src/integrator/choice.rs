@@ -25,7 +25,7 @@ pub(super) fn assume_standing(island: &Island, stage: &mut Stage) {
 }
 
 /// Fills in one mode for each manifold where the stage has been placed, and leaves the forces in its points and its
-/// solver. Unless it `captures` them, a point that parts bears no load, and joints may keep a slow slip going.
+/// solver. Unless it `captures` them, a point that parts bears no load, and a slow slip goes on.
 pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {
     let before = stage.scales;
     solve(island, stage, captures, work)?;
@@ -53,9 +53,8 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
         return Ok(());
     }
     let mut resting = SmallVec::<[Resting; 4]>::new();
-    let may_stop = captures || island.joints.is_empty();
     for manifold in &island.manifolds {
-        let (mode, cones) = Mode::new(&kinematics.contact(island, manifold), manifold, scales, may_stop);
+        let (mode, cones) = Mode::new(&kinematics.contact(island, manifold), manifold, scales, captures);
         modes.push(mode);
         resting.push(cones);
     }

@@ -10,7 +10,7 @@ use super::kinematics::Kinematics;
 use super::{Island, Stage, Unsolved, joints};
 use crate::constraint::SolverBody;
 use crate::solver::{Goal, Solver};
-use crate::tuning::{CAPTURE_JOLT, IGNORED_DRIFT};
+use crate::tuning::{CAPTURE_JOLT, CAPTURE_TIME, IGNORED_DRIFT};
 use crate::{State, Wrench};
 
 /// The least impulses that do so.
@@ -22,15 +22,19 @@ pub(super) struct Drift {
     pub given: SmallVec<[Exchange; 1]>,
     /// The kinetic energy that they take.
     pub loss: f64,
-    /// They can be met, and change no member's speed by more than a negligible hop would.
+    /// They can be met, friction could soon give them, and they change no member's speed by more than a negligible hop would.
     pub is_gentle: bool,
 }
 
 impl Drift {
+    pub(super) fn none(island: &Island) -> Self {
+        let given = SmallVec::from_elem(Exchange::default(), island.supports.len());
+        Self { given, is_gentle: true, ..Self::default() }
+    }
+
     pub(super) fn find(island: &Island, stage: &Stage, probe: &mut Stage, work: &mut usize) -> Result<Self, Unsolved> {
         let Stage { kinematics, modes, joint_modes, scales, .. } = stage;
-        let given = SmallVec::from_elem(Exchange::default(), island.supports.len());
-        let mut drift = Self { given, is_gentle: true, ..Self::default() };
+        let mut drift = Self::none(island);
         let [mut in_contacts, mut in_joints, in_both] = IGNORED_DRIFT.map(|share| share * scales.stuck_speed());
         if !joint_modes.is_empty() && modes.iter().any(|mode| !mode.corners.is_empty()) {
             (in_contacts, in_joints) = (in_both, in_both);
@@ -48,10 +52,13 @@ impl Drift {
         *work += solver.solve_smooth(Goal::new(0.0, scales.work), false).ok_or(Unsolved)?;
         drift.is_gentle = joint_modes.is_empty() || solver.greatest_velocity() <= scales.stuck_speed();
         drift.states.extend(island.members.iter().map(|member| member.state));
-        for (block, (manifold, _)) in loaded.enumerate() {
+        for (block, (manifold, mode)) in loaded.enumerate() {
             let (origin, places) = (kinematics.contact(island, manifold).origin, island.ends(manifold));
             let [normal, friction] = solver.parts[0].impulses(block, origin);
             drift.give(island, kinematics, places, origin, normal + friction);
+            let pressing = (mode.chosen_loads[0] + mode.slack) * CAPTURE_TIME * scales.grace();
+            let pressed = normal.linear.dot(&kinematics.contact(island, manifold).normal()).max(0.0);
+            drift.is_gentle &= friction.linear.norm() <= manifold.surface.static_friction * (pressing + pressed);
             if let Some(support) = manifold.belt_support() {
                 let work = friction.linear.dot(&kinematics.contact(island, manifold).belt());
                 (drift.given[support].work, drift.loss) = (drift.given[support].work - work, drift.loss - work / 2.0);

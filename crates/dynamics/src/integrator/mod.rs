@@ -159,8 +159,12 @@ impl Integrator {
             joints::share_out(&stage.kinematics.joints, &stage.joint_modes, &mut island.joints);
             *drift = found.and_then(|()| Drift::find(island, stage, probe, work))?;
             if drift.is_gentle {
-                break;
+                return Ok(());
             }
+        }
+        // Contacts that nearly lock each other stop only if the bodies do. They creep on until that counts as a slip.
+        if island.joints.is_empty() {
+            *drift = Drift::none(island);
         }
         Ok(())
     }
@@ -183,6 +187,11 @@ impl Integrator {
     /// Returns whether it was. [`Self::acceleration`] then gives what those forces do.
     pub fn share_load(&mut self, island: &mut Island, request: &Request) -> bool {
         self.first_stage(island, request, 0.0).map(|()| forces::share_out(&self.stage, island)).is_ok()
+    }
+
+    /// After [`Self::share_load`], whether those forces keep within their bounds.
+    pub fn holds(&self) -> bool {
+        !self.record.starts_outside(1.0)
     }
 
     /// After [`Self::find_modes`], takes one substep. If that reaches the end of the span, the island's points are

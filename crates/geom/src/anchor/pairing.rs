@@ -8,11 +8,13 @@ use crate::tolerance::LEVEL;
 use crate::vector::{across, sign, unit};
 use crate::{Frame, Vec3};
 
-/// Lines or tangents cross if the sine between them exceeds this. At a smaller angle, the crossing would slide more
-/// than twenty times as fast as the pieces move.
-const CROSSED: f64 = 0.05;
-/// The same for two sharp edges. A point that is fixed on one would leave the other at once, again and again.
-const EDGES_CROSSED: f64 = 1e-4;
+/// Two lines or two rims cross if the sine between them exceeds this. Their crossing then races along them, but a point
+/// that is fixed on one would leave the other at once, again and again.
+pub(super) const CROSSED: f64 = 1e-4;
+/// Any other two features cross at this sine, at which the crossing slides twenty times as fast as the pieces move.
+const CLEARLY_CROSSED: f64 = 0.05;
+/// A rim whose distance from a line curves less than this has no steady nearest point.
+const SLACK_RIM: f64 = 0.25 * CLEARLY_CROSSED * CLEARLY_CROSSED;
 /// A point of a rim is its deepest if the cosine between their spokes exceeds this.
 const DEEPEST: f64 = 0.9999;
 /// The most Newton steps around a rim. Each squares the error, which starts at the size of the motion.
@@ -145,7 +147,7 @@ impl Pairing {
             _ => holds[i].direction,
         };
         let sine = heading(0).cross(&heading(1)).dot(&normal).abs();
-        let cross = sine > CROSSED;
+        let cross = sine > CLEARLY_CROSSED;
         let is_rounded = (0..2).any(|i| kinds[i] != Kind::Rim && holds[i].radius > 0.0);
         match kinds {
             [Kind::Plane, other] => Some(Self::on_plane(other, holds)),
@@ -160,14 +162,14 @@ impl Pairing {
             [Kind::Rim, Kind::Rim] if !cross && holds.iter().all(|it| it.direction.dot(&normal).abs() < LEVEL) => {
                 Some(Self::LinePoint)
             }
-            [Kind::Rim, Kind::Rim] => cross.then_some(Self::RimRim),
+            [Kind::Rim, Kind::Rim] => (sine > CROSSED).then_some(Self::RimRim),
             [Kind::Rim, Kind::Line] if !is_rounded && holds[0].direction.cross(&normal).norm() <= LEVEL => {
                 holds[1].direction *= sign(holds[1].direction.dot(&holds[0].spoke));
                 Some(Self::Chord)
             }
             [Kind::Rim, Kind::Line] => (cross || is_rounded).then_some(Self::RimLine),
             [Kind::Rim, _] => is_rounded.then_some(Self::RimPoint),
-            [Kind::Line, Kind::Line] if cross || (sine > EDGES_CROSSED && !is_rounded) => Some(Self::LineLine),
+            [Kind::Line, Kind::Line] if sine > CROSSED => Some(Self::LineLine),
             [Kind::Line, _] => is_rounded.then_some(Self::LinePoint),
             [Kind::Point, _] => is_rounded.then_some(Self::PointPoint),
         }
@@ -287,10 +289,10 @@ fn rim_line(rim: &Hold, line: &Hold) -> Meeting {
     for step in 0..RIM_STEPS {
         let (between, tangent) = (to_line(spoke), rim.tangent(spoke));
         let stiffness = tangent.cross(&line.direction).norm_squared() + between.dot(&spoke) / rim.radius;
-        let arc = between.dot(&tangent) / stiffness.max(0.25 * CROSSED * CROSSED);
+        let arc = between.dot(&tangent) / stiffness.max(SLACK_RIM);
         spoke = rim.turned(spoke, arc);
         // A line that grazes the rim has no steady nearest point, and further steps would only wander.
-        if arc.abs() <= CONVERGED * rim.radius || (step > 0 && stiffness < 0.25 * CROSSED * CROSSED) {
+        if arc.abs() <= CONVERGED * rim.radius || (step > 0 && stiffness < SLACK_RIM) {
             break;
         }
     }

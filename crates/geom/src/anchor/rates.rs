@@ -1,14 +1,13 @@
 //! How fast a contact moves and turns while its two features stay together.
 
 use super::Anchor;
+use super::pairing::CROSSED;
 use crate::contact::Kind;
 use crate::toi::MotionSample;
 use crate::{Contact, Frame, Vec3, rotation};
 
 /// The step of a central difference, in radians or sizes. It balances the truncation against rounding.
 const STEP: f64 = 1e-5;
-/// Lines at a smaller sine than this are followed by a rule that fades out, which only differences capture.
-const WELL_CROSSED: f64 = 0.05;
 
 /// The time derivatives of a contact.
 #[derive(Clone, Copy, Debug, Default)]
@@ -77,7 +76,8 @@ fn closed_form(contact: &Contact, [a, b]: [&MotionSample; 2]) -> Option<Rates> {
         (Kind::Line, Kind::Line) => {
             let (u, v) = (first.direction, second.direction);
             let sine = u.cross(&v).dot(&normal);
-            if sine.abs() < WELL_CROSSED {
+            // These are followed by a rule that fades out, which only differences capture.
+            if sine.abs() < CROSSED {
                 return None;
             }
             let [dual_u, dual_v] = [v.cross(&normal) / sine, normal.cross(&u) / sine];

@@ -364,7 +364,8 @@ impl<'a> Supporter<'a> {
             return false;
         }
         let was_balanced = self.is_balanced(region);
-        (self.integrator.share_load(&mut self.island, request) && self.is_balanced(region)) || was_balanced
+        let holds = self.integrator.share_load(&mut self.island, request) && self.integrator.holds();
+        (holds && self.is_balanced(region)) || was_balanced
     }
 
     fn is_at_rest(&self, region: &Region, acceleration: impl Fn(usize) -> f64) -> bool {
