@@ -148,3 +148,14 @@ fn a_sliding_can_tips_on_its_true_rim_however_it_is_turned() {
         near(v(turning.x, velocity.y, turning.z), Vec3::zeros(), 1e-6);
     }
 }
+
+/// Friction is at most μ N however the pressure lies.
+#[test]
+fn a_lopsided_block_slides_just_past_the_angle_of_friction() {
+    for (excess, yaw) in [(1e-4, 0.3), (1e-3, 0.8), (3e-3, 0.8)] {
+        let block = block([0.3, 0.2, 0.1], v(0.0, 0.0, 0.05)).center_of_mass([0.0, 0.05, 0.0]);
+        let mut run = on_earth(0.3, 0.4).with([block.orientation(turn(Vec3::z(), yaw)), floor()]);
+        run.world.set_gravity([0.4 * (1.0 + excess) * G, 0.0, -G]).unwrap();
+        close(run.after(1.0).body(0).velocity().x, 0.4 * excess * G, 1e-2);
+    }
+}

@@ -8,7 +8,8 @@ use super::kinematics::{Contact, Kinematics};
 use super::modes::{Grip, Mode, Resting, slip_rate};
 use super::scales::Scales;
 use super::{Island, Manifold, Stage, Unsolved, joints};
-use crate::constraint::{Constraints, ContactPoint, Footprint, Limit, PUSH_ONLY, Patch, corners_of};
+use crate::constraint::{Constraints, ContactPoint, Footprint, Friction, Limit, PUSH_ONLY, Patch, corners_of};
+use crate::joint::Link;
 use crate::solver::{Goal, Solver};
 use crate::tuning::{BORNE_EFFORT, PRESSURE_ROUNDS, UNSOLVED};
 
@@ -60,11 +61,11 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
     }
     let (mut goal, mut residual) =
         (Goal::new((0.1 * scales.tolerance).min(1e-3 * UNSOLVED) * scales.acceleration, scales.work), 0.0);
-    // Joints may hold a contact closed by themselves, as they hold geared wheels. One that has borne no load is first
-    // tried without any, or it would take a share of theirs.
-    let is_new = |manifold: &Manifold| {
-        !island.joints.is_empty() && island.points[manifold.points.clone()].iter().all(|it| it.load() == 0.0)
-    };
+    // Gears, loops and ropes may hold a contact closed by themselves. One that has borne no load is first tried without
+    // any, or it would take a share of theirs.
+    let may_be_held = island.joints.iter().any(Link::gives_way);
+    let is_new =
+        |manifold: &Manifold| may_be_held && island.points[manifold.points.clone()].iter().all(|it| it.load() == 0.0);
     let mut is_trial = island.manifolds.iter().any(is_new);
     let may_be_squeezed = !island.joints.is_empty() || island.has_close_fit();
     for round in 0..PRESSURE_ROUNDS {
@@ -180,8 +181,8 @@ fn take_forces(
     !(has_weakened || runs_on || (slips && (has_shifted || has_turned)))
 }
 
-/// Notes which of a manifold's resting cones begin to slip, and which way. Returns whether static friction has given
-/// way to a lower one, so that the forces must be found again.
+/// Notes which of a manifold's resting cones begin to slip, and which way. Returns whether the forces must be found
+/// again, as when static friction has given way to a lower one.
 fn let_slip(
     solver: &Solver,
     contact: &Contact,
@@ -191,11 +192,17 @@ fn let_slip(
     scales: &Scales,
 ) -> bool {
     let (mut has_changed, rate) = (false, contact.along_surface(slip_rate(solver, contact)));
-    let is_loaded = contact.points.iter().any(|point| point.load() > 0.0);
-    for cone in (0..mode.grips.len()).filter(|_| is_loaded) {
+    let load: f64 = contact.points.iter().map(ContactPoint::load).sum();
+    let force = ContactPoint::total_friction(contact.points, contact.origin).linear;
+    for cone in (0..mode.grips.len()).filter(|_| load > 0.0) {
         let (friction, Some(holds)) = (mode.grips[cone].friction, &mut resting[cone]) else { continue };
         let way = mode.slip_of(friction, rate, contact.normal(), manifold.size).try_normalize(scales.noise());
         (mode.grips[cone].sticks, mode.grips[cone].way) = (way.is_none(), way.unwrap_or(mode.grips[cone].way));
+        // A face's cone is exact only along its way. Off that it may hold a little more than Coulomb's law allows.
+        let most = friction.coefficient(&manifold.surface, *holds) * load * (1.0 + scales.tolerance);
+        if way.is_none() && friction == Friction::Sliding && mode.radius > 0.0 && force.norm() > most {
+            (mode.grips[cone].way, has_changed) = (-force.normalize(), true);
+        }
         if way.is_some() && std::mem::take(holds) {
             has_changed |=
                 friction.coefficient(&manifold.surface, true) > friction.coefficient(&manifold.surface, false);

@@ -38,6 +38,12 @@ impl Link {
         self.joint.kind == JointKind::Gear
     }
 
+    /// Whether its rows may be redundant with those of other joints, and so must give way a little. Any other is rigid.
+    #[inline]
+    pub(crate) fn gives_way(&self) -> bool {
+        self.loop_mass > 0.0 || matches!(self.joint.kind, JointKind::Gear | JointKind::Rope)
+    }
+
     /// Whether all that it does is to lock some motions between its bodies, and in no closed loop.
     #[inline]
     pub fn is_plain(&self) -> bool {
@@ -149,10 +155,9 @@ impl Linkage {
         let [a, b] = sides(index);
         let b = b.borrow().image(link.shift);
         let mut block = constraints.begin([a.borrow(), &b], placed.origin);
-        // Joints that close no loop cannot strain against each other, and are rigid beside any contact or rope.
         if link.loop_mass > 0.0 {
             block.loosen(LOOP_COMPLIANCE / (COMPLIANCE * link.loop_mass));
-        } else if !placed.locked().is_empty() {
+        } else if !link.gives_way() {
             block.soften(0.0);
         }
         along(&mut block, &placed.coordinate);
