@@ -22,7 +22,8 @@ pub(super) struct Drift {
     pub given: SmallVec<[Exchange; 1]>,
     /// The kinetic energy that they take.
     pub loss: f64,
-    /// They can be met, friction could soon give them, and they change no member's speed by more than a negligible hop would.
+    /// They can be met, friction could soon give them, and they change no member's speed by more than a negligible hop
+    /// would.
     pub is_gentle: bool,
 }
 
@@ -56,9 +57,10 @@ impl Drift {
             let (origin, places) = (kinematics.contact(island, manifold).origin, island.ends(manifold));
             let [normal, friction] = solver.parts[0].impulses(block, origin);
             drift.give(island, kinematics, places, origin, normal + friction);
-            let pressing = (mode.chosen_loads[0] + mode.slack) * CAPTURE_TIME * scales.grace();
-            let pressed = normal.linear.dot(&kinematics.contact(island, manifold).normal()).max(0.0);
-            drift.is_gentle &= friction.linear.norm() <= manifold.surface.static_friction * (pressing + pressed);
+            // Friction may draw on the normal impulse here, and on what the load gives in a short time.
+            let pressed = normal.linear.dot(&kinematics.contact(island, manifold).normal()).max(0.0)
+                + (mode.chosen_loads[0] + mode.slack) * CAPTURE_TIME * scales.grace();
+            drift.is_gentle &= friction.linear.norm() <= manifold.surface.static_friction * pressed;
             if let Some(support) = manifold.belt_support() {
                 let work = friction.linear.dot(&kinematics.contact(island, manifold).belt());
                 (drift.given[support].work, drift.loss) = (drift.given[support].work - work, drift.loss - work / 2.0);

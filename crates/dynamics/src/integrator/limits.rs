@@ -28,7 +28,8 @@ pub(super) fn first_limit(island: &Island, trajectories: &[Trajectory], [start, 
         };
         let first = coordinate(start);
         for (way, gap) in drive.stops(first.gap) {
-            // A limit that the joint lies on is met again a little deeper. If it hops, a strong motor would gain by that.
+            // A limit that the joint lies on is met again a little deeper. One that it hops off is met where it was
+            // left, or a strong motor would do work over that depth in every hop.
             let hops = way * first.speed * (end - start) > link.drift;
             let level = match way == link.state.stop {
                 true if !hops => gap.min(0.0) - link.drift,

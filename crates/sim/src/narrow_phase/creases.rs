@@ -64,9 +64,6 @@ fn axis_beyond(
         (inward(&Near { axis: *axis, ..*this }, side) - normal).norm() < 0.9 * (own - normal).norm()
     };
     let parts = |axis: &Separation| axis.gap >= before.axis.gap.min(0.0) - slop;
-    // A sheet has no sides to be taken for its top, so its face serves even in a square corner.
-    let on_sheet =
-        (this.pieces[1 - side].thickness() == 0.0).then(|| this.pieces[1 - side].nearest_face(own)).flatten();
     let sunk = 0.1 * slop - before.axis.gap.min(0.0);
     let face = this.pieces[1 - side].nearest_face(normal);
     let on_face = face.map(|face| along(this, side, face)).filter(is_nearer);
@@ -88,10 +85,12 @@ fn axis_beyond(
         (gap >= TRAVEL * (this.axis.gap.min(0.0) - sunk)).then_some(Separation { gap, ..on_face? })
     };
     let on_side = || this.pieces[1 - side].side_normal(point).map(|it| along(this, side, it)).filter(is_nearer);
+    // A sheet has no sides to be taken for its top, so its face serves even in a square corner.
+    let on_sheet = || Some(&this.pieces[1 - side]).filter(|it| it.thickness() == 0.0)?.nearest_face(own);
     on_face
         .filter(parts)
         .or_else(|| on_side().filter(parts))
         .or_else(|| slid_on().filter(parts))
         .or_else(clipped)
-        .or_else(|| on_sheet.map(|face| along(this, side, face)).filter(parts))
+        .or_else(|| on_sheet().map(|face| along(this, side, face)).filter(parts))
 }

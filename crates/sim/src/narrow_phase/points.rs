@@ -190,20 +190,8 @@ impl PointFinder {
                 }
             }
         }
-        // Where a notched face lies across an edge, only the outermost crossings keep their gaps as it twists.
-        if let [(_, first), .., (_, last)] = self.order[..]
-            && properties.iter().any(|it| it.shape.has_facets())
-        {
-            let (start, line) = (found[first].point, found[last].point.position - found[first].point.position);
-            let is_in_line = |it: &Found| {
-                (it.point.position - start.position).cross(&line).norm() <= tolerance.slop * line.norm()
-                    && it.contact.is_crossing()
-                    && is_parallel(&it.point, &start)
-                    && materials(&it.point) == materials(&start)
-            };
-            if found.iter().all(is_in_line) {
-                found.iter().for_each(|it| self.areas.join(start.manifold, it.point.manifold));
-            }
+        if properties.iter().any(|it| it.shape.has_facets()) {
+            self.join_along_edge(found, tolerance.slop, |a, b| is_parallel(a, b) && materials(a) == materials(b));
         }
         found.iter_mut().for_each(|it| it.point.manifold = self.areas.root(it.point.manifold));
         if found.iter().any(|it| it.point.rim > 0.0) {
@@ -213,6 +201,17 @@ impl PointFinder {
         found.sort_by_key(|it| (it.point.manifold, it.point.is_idle));
         for run in found.chunk_by_mut(|a, b| a.point.manifold == b.point.manifold).filter(|run| run.len() > 2) {
             self.thin(run, tolerance);
+        }
+    }
+
+    /// Makes one manifold of crossings that all lie on one line, as where a notched face lies across an edge. Only the
+    /// outermost keep their gaps as it twists, so the others must bear no load of their own.
+    fn join_along_edge(&mut self, found: &[Found], slop: f64, is_alike: impl Fn(&ContactPoint, &ContactPoint) -> bool) {
+        let [(_, first), .., (_, last)] = self.order[..] else { return };
+        let (start, line) = (&found[first].point, found[last].point.position - found[first].point.position);
+        let is_in_line = |it: &Found| (it.point.position - start.position).cross(&line).norm() <= slop * line.norm();
+        if found.iter().all(|it| it.contact.is_crossing() && is_in_line(it) && is_alike(&it.point, start)) {
+            found.iter().for_each(|it| self.areas.join(start.manifold, it.point.manifold));
         }
     }
 
