@@ -97,7 +97,7 @@ fn a_ridge_between_two_triangles_is_one_support() {
     close(second.force.z, 0.4 * G, 1e-6);
 }
 
-/// Rollers that are not quite parallel cannot both roll, so one slips a little. That drags by at most μ g times the skew.
+/// Rollers that are not quite parallel cannot both roll, so one slips. That drags by at most μ g times the skew.
 #[test]
 fn a_plank_rolls_on_rollers_that_are_slightly_askew() {
     for (skew, slope, speed) in [(1e-4, 0.0, 0.2), (1e-3, 0.0, 0.2), (3e-3, 0.3, 0.0), (0.01, 0.3, 0.0)] {

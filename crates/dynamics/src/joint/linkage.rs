@@ -103,8 +103,8 @@ impl Linkage {
         placed.locked().iter().fold(overrun.max(0.0), |most, axis| most.max(axis.gap.abs()))
     }
 
-    /// Whether a closed loop has given way by more than it does in passing a dead point. A load then holds it taut there,
-    /// as in a straight bridge, and only the gap lets it sag enough to bear that.
+    /// Whether a closed loop has given way by more than it does in passing a dead point. A load then holds it
+    /// taut there, as in a straight bridge, and only the gap lets it sag enough to bear that.
     pub fn is_stretched(&self) -> bool {
         (0..).zip(&self.links).any(|(index, link)| link.loop_mass > 0.0 && self.gap(index) > STRETCHED * link.drift)
     }
