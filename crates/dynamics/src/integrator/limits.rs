@@ -28,14 +28,15 @@ pub(super) fn first_limit(island: &Island, trajectories: &[Trajectory], [start, 
         };
         let first = coordinate(start);
         for (way, gap) in drive.stops(first.gap) {
-            // A limit that the joint lies on is met again a little deeper. One that it hops off is met where it was
-            // left, or a strong motor would do work over that depth in every hop.
-            let hops = way * first.speed * (end - start) > link.drift;
-            let level = match way == link.state.stop {
-                true if !hops => gap.min(0.0) - link.drift,
-                false if gap > link.touch => 0.0,
-                _ => gap.min(0.0) - 2.0 * link.touch,
+            // A limit that the joint lies on or grazes is met again a little deeper. One that it hops off is met where
+            // it was left, or forces would do work over that depth in every hop.
+            let deeper = match way == link.state.stop {
+                _ if way * first.speed * (end - start) > link.drift => 0.0,
+                true => link.drift,
+                false if gap <= link.touch => 2.0 * link.touch,
+                false => 0.0,
             };
+            let level = gap.min(0.0) - deeper;
             let above = |time: f64| {
                 let axis = coordinate(time);
                 [gap - level + way * (axis.gap - first.gap), way * axis.speed]
