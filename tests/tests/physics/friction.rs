@@ -156,6 +156,6 @@ fn a_lopsided_block_slides_just_past_the_angle_of_friction() {
         let block = block([0.3, 0.2, 0.1], v(0.0, 0.0, 0.05)).center_of_mass([0.0, 0.05, 0.0]);
         let mut run = on_earth(0.3, 0.4).with([block.orientation(turn(Vec3::z(), yaw)), floor()]);
         run.world.set_gravity([0.4 * (1.0 + excess) * G, 0.0, -G]).unwrap();
-        close(run.after(1.0).body(0).velocity().x, 0.4 * excess * G, 1e-2);
+        close(run.after(1.0).body(0).velocity().x / (0.4 * excess * G), 1.0, 1e-2);
     }
 }

@@ -124,6 +124,6 @@ fn only_bodies_on_a_rod_rope_or_spring_collide_unless_the_joint_says_otherwise()
 fn a_thousand_elastic_hops_on_a_limit_gain_no_energy() {
     let run = on_earth(0.5, 0.0).with([bob(ORIGIN)]).hung(0, Joint::slider(Z).limits(-2e-5, 1.0).restitution(1.0));
     let run = run.after(5.0);
-    close(run.world.impact_count() as f64, 2.5 / (4e-5 / G).sqrt(), 1e-3);
+    assert_eq!(run.world.impact_count() as f64, (2.5 / (4e-5 / G).sqrt()).round());
     assert!(run.world.energy().numerical.abs() < 1e-10, "{:?}", run.world.energy());
 }
