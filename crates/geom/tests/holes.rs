@@ -56,7 +56,7 @@ fn rays_casts_and_contacts_see_only_what_is_there() {
                 let cast = ball.at(Frame::new(above, Quat::identity())).cast(slant, 99.0, &placed);
                 let mut touching = 0;
                 shape.pieces_near(start, 0.2, |id| {
-                    touching += u32::from(shape.piece(id, &Frame::IDENTITY).is_within(start, 0.2));
+                    touching += u32::from(shape.piece(id, &Frame::IDENTITY).gap_to(start) <= 0.2);
                 });
                 let touching = (touching > 0).then_some(touching.into());
                 [down.map(|hit| hit.distance), slanted.map(|hit| hit.distance), cast.map(|hit| hit.distance), touching]
