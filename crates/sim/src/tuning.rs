@@ -58,6 +58,9 @@ pub(crate) const LONE_BUDGET: f64 = 5.0;
 /// The burst of a few bodies whose joints carry torque, and what more they earn in a substep. Higher, and a machine
 /// that rattles is slow; lower, and a cart that turns on wide wheels is time-stepped, which brakes it.
 pub(crate) const MACHINE_BUDGET: [f64; 2] = [1e7, 2e6];
+/// The share of its burst and its income that any other region has for trying events again. Higher, and a heap that
+/// still rattles wastes more on that; lower, and one that has calmed down stays time-stepped.
+pub(crate) const RETRY_BUDGET: f64 = 1.0 / 16.0;
 /// A body that owes this share of the burst shares a budget with those within its radius of it. Higher, and each column
 /// of a falling pile spends a whole burst; lower, and bodies that never touch are time-stepped together.
 pub(crate) const POOLED_DEBT: f32 = 1.0 / 128.0;
@@ -70,6 +73,10 @@ pub(crate) const MOST_STALLS: u32 = 24;
 /// The share of its work that an impact of at most two bodies is charged. Time-stepping does no better on those.
 /// Higher, and gases are time-stepped; lower, and an elastic ball in a closing gap takes long to give up.
 pub(crate) const LONE_IMPACT_CHARGE: f64 = 1.0 / 32.0;
+/// An event in lasting contact among more bodies than this is charged in proportion to them, since the more there are,
+/// the less likely a burst is to see them through. Higher, and a falling chain spends its burst in vain; lower, and a few
+/// boxes that tumble together are time-stepped.
+pub(crate) const SMALL_CLUSTER: f64 = 4.0;
 /// Times that differ by less than this share are one instant. A stalled search may still creep on by rounding.
 pub(crate) const INSTANT: f64 = 1e-13;
 /// A body that is reviewed this often at one instant is time-stepped. Higher wastes reviews; lower, and a body that

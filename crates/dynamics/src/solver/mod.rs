@@ -18,7 +18,7 @@ use newton::Newton;
 use sweep::Progress;
 
 use crate::Wrench;
-use crate::constraint::{Constraints, FIXED, Scaled, SolverBody, add_scaled, dot};
+use crate::constraint::{Constraints, FIXED, Scaled, SolverBody, UNBOUNDED, add_scaled, dot};
 use crate::tuning::{COMPLIANCE, DAMPING, LOCKING, NEWTON_STEPS, PATIENCE, RELIEF};
 
 /// When to stop solving.
@@ -91,6 +91,12 @@ impl Solver {
         self.parts.iter().map(|part| part.rows.len()).sum()
     }
 
+    /// Of those with plain bounds.
+    fn unbounded_rows(&self) -> usize {
+        let blocks = self.parts.iter().flat_map(|part| (0..part.blocks.len()).map(|block| part.scalars(block)));
+        blocks.flatten().filter(|row| row.bounds == UNBOUNDED).count()
+    }
+
     /// The energy that the rows' impulses would give bodies at rest, if each acted alone.
     pub fn strain(&self) -> f64 {
         self.parts.iter().flat_map(|part| &part.rows).map(|row| row.impulse * row.impulse / row.mass / 2.0).sum()
@@ -131,7 +137,9 @@ impl Solver {
         let rows = self.rows().max(1);
         let mut effort = Effort::default();
         let sweeps_left = |effort: &Effort| goal.work.min(goal.sweeping).saturating_sub(effort.work) / rows;
-        if self.sweep_until(goal, if rows <= 16 { 2 } else { sweeps_left(&Effort::default()).clamp(1, 8) }, &mut effort)
+        // Sweeps have little to find out where the rows are few, or where most are always active.
+        let is_direct = rows <= 16 || (goal.steps == 1 && 2 * self.unbounded_rows() > rows);
+        if self.sweep_until(goal, if is_direct { 2 } else { sweeps_left(&Effort::default()).clamp(1, 8) }, &mut effort)
             || goal.work < effort.work + 16 * rows
         {
             self.sweep_until(goal, sweeps_left(&effort), &mut effort);
@@ -142,7 +150,9 @@ impl Solver {
         effort.work += 4 * rows;
         let mut failures = 0;
         while effort.residual > goal.tolerance && effort.work + 4 * goal.steps * step_cost <= goal.work {
-            if rows > 16 && self.sweep_until(goal, goal.steps * step_cost / rows, &mut effort) {
+            if (!is_direct || (rows > 16 && failures > 0))
+                && self.sweep_until(goal, goal.steps * step_cost / rows, &mut effort)
+            {
                 break;
             }
             let before = effort.residual;

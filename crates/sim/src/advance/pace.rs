@@ -8,7 +8,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bodies::Accuracy;
-use crate::tuning::{ACCURACY, EVENT_BURST, EVENT_INCOME, LONE_BUDGET, MACHINE_BUDGET, MOST_RETRYING, POOLED_DEBT};
+use crate::tuning::{
+    ACCURACY, EVENT_BURST, EVENT_INCOME, LONE_BUDGET, MACHINE_BUDGET, MOST_RETRYING, POOLED_DEBT, RETRY_BUDGET,
+};
 
 /// What the schedulers remember about one body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +44,8 @@ impl Pace {
 pub(super) struct Means {
     burst: f64,
     income: f64,
+    /// The share of both that it has for trying events again, once it is time-stepped.
+    retry: f64,
 }
 
 impl Means {
@@ -49,12 +53,12 @@ impl Means {
     pub(super) fn of(bodies: usize, substeps: f64) -> Self {
         let factor = if bodies == 1 { LONE_BUDGET } else { 1.0 };
         let income = (factor * EVENT_INCOME[0] + EVENT_INCOME[1] * bodies as f64) * substeps;
-        Self { burst: factor * EVENT_BURST, income }
+        Self { burst: factor * EVENT_BURST, income, retry: RETRY_BUDGET }
     }
 
     /// A machine earns more in each of the `substeps` that its fall alone calls for.
     pub(super) fn for_machine(self, substeps: f64) -> Self {
-        Self { burst: MACHINE_BUDGET[0], income: self.income + MACHINE_BUDGET[1] * substeps }
+        Self { burst: MACHINE_BUDGET[0], income: self.income + MACHINE_BUDGET[1] * substeps, retry: 1.0 }
     }
 }
 
@@ -73,9 +77,11 @@ impl Budget {
         let generosity = (ACCURACY.sqrt() / accuracy.roots[0]).sqrt();
         let (debt, stepped) = paces.fold((0f32, 0), |all, it| (all.0.max(it.debt), all.1 + usize::from(it.is_stepped)));
         let (limit, income) = (means.burst * generosity, means.income * generosity);
+        let owed = f64::from(debt) * limit;
+        let waiting = owed - means.retry * income;
+        let is_stepped = (stepped > 0 && waiting > (1.0 - means.retry) * limit) || stepped > MOST_RETRYING;
         // A debt may fall below zero within the slice, so that a long slice earns what many short ones would.
-        let debt = f64::from(debt) * limit - income;
-        Self { limit, debt, is_stepped: (stepped > 0 && debt > 0.0) || stepped > MOST_RETRYING }
+        Self { limit, debt: if is_stepped { waiting } else { owed - income }, is_stepped }
     }
 
     pub(super) fn spend(&mut self, work: f64) {

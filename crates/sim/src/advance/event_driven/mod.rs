@@ -19,7 +19,7 @@ use timeline::{Event, Timeline};
 
 use super::region::{Region, Status};
 use super::{Features, Scheduler, Stop};
-use crate::tuning::LONE_IMPACT_CHARGE;
+use crate::tuning::{LONE_IMPACT_CHARGE, SMALL_CLUSTER};
 
 #[derive(Default)]
 pub(super) struct EventDriven<'a> {
@@ -96,14 +96,26 @@ impl<'a> EventDriven<'a> {
                     continue;
                 }
             };
-            let is_plain =
-                region.journal.tally.impacts > impacts || !(self.cluster.has_lasting || self.supporter.has_solved);
-            let is_lone = self.cluster.members.len() <= 2 && is_plain;
-            // Time-stepping is no way out for a mechanism that touches nothing.
-            let work = if self.cluster.pairs.is_empty() && self.supporter.has_solved && !is_plain { 0 } else { work };
-            region.budget.spend(work as f64 * if is_lone { LONE_IMPACT_CHARGE } else { 1.0 });
+            let charge = self.charge(region, region.journal.tally.impacts > impacts);
+            region.budget.spend(work as f64 * charge);
         }
         Ok(())
+    }
+
+    /// What the last review is charged for each unit of its work.
+    fn charge(&self, region: &Region, was_impact: bool) -> f64 {
+        let (cluster, has_solved) = (&self.cluster, self.supporter.has_solved);
+        let is_plain = was_impact || !(cluster.has_lasting || has_solved);
+        if is_plain && cluster.members.len() <= 2 {
+            LONE_IMPACT_CHARGE
+        } else if !is_plain && has_solved && cluster.pairs.is_empty() {
+            // Time-stepping is no way out for a mechanism that touches nothing.
+            0.0
+        } else if cluster.has_lasting && !region.is_machine() {
+            (cluster.members.len() as f64 / SMALL_CLUSTER).max(1.0)
+        } else {
+            1.0
+        }
     }
 
     /// Takes a member out, and reviews all that it touched.

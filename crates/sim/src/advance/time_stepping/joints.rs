@@ -201,6 +201,7 @@ impl JointRows {
                 [slots.clone().min(), slots.max()].map(Option::unwrap_or_default),
             );
             self.aims.push(aims(bodies, link, placed, kick, |_| [Vec3::zeros(); 2]));
+            let tolerance = &region.joints.all[self.sources[index]].tolerance;
             let aim = |axis: &Axis| axis.bias * kick.aim() / 2.0;
             let along = |block: &mut BlockBuilder, axis: &Axis| {
                 let Some(drive) = link.joint.row_drive() else { return };
@@ -211,7 +212,7 @@ impl JointRows {
                     block.row(axis.wrench, aim(axis) - motor.speed, [-most, most], 0.0);
                 }
                 let Some((way, gap)) = drive.nearest_stop(axis.gap) else { return };
-                let (speed, tolerance) = (-way * axis.speed, &region.joints.all[self.sources[index]].tolerance);
+                let speed = -way * axis.speed;
                 let drift = way * axis.wrench.power(block.motion_at(placed.origin)) + speed;
                 let plastic = kick.closing(gap, 0.0, tolerance).max(gap.min(0.0) * self.closing) + way * aim(axis);
                 let (closing, bounds) = kick
@@ -225,7 +226,11 @@ impl JointRows {
                 let warm_start = if way == link.state.stop { link.state.stop_load * kick.warmth() } else { 0.0 };
                 block.row(axis.wrench * way, closing, bounds, warm_start.min(bounds[1]));
             };
-            let locked = |axis: &Axis, load: f64| [axis.gap * self.closing, load * kick.warmth()];
+            // In a quiet region, closing a gap that allows sleep would only drag the bodies against their friction.
+            let left = if kick.is_quiet { tolerance.slop / 2.0 } else { 0.0 };
+            let locked = |axis: &Axis, load: f64| {
+                [(axis.gap - axis.gap.clamp(-left, left)) * self.closing, load * kick.warmth()]
+            };
             self.blocks.push([part, linkage.add_block(index, &mut solver.parts[part], sides, along, locked)]);
             locked_rows(solver, self.blocks[index], placed)
                 .iter_mut()
