@@ -82,6 +82,8 @@ class Impact:
     approach_speed: float
     impulse: Array
     """On `b`, friction included."""
+    angular_impulse: Array
+    """Its moment about `point`: that of a hinge's stop, or of friction against twisting and rolling."""
     energy_loss: float
     joint: str | None
     """The joint that reached a limit or snapped taut. For a hinge, `normal` is the axis and the speed is in rad/s."""

@@ -21,6 +21,7 @@ class Impacts:
     normal: Array
     approach_speed: Array
     impulse: Array
+    angular_impulse: Array
     energy_loss: Array
     joint: NDArray[np.object_]
 
@@ -86,8 +87,8 @@ class Trajectory:
 
 def to_impacts(names: list[str | None], parties: NDArray[np.uint32], numbers: Array) -> Impacts:
     a, b, joint = np.array(names, dtype=object)[parties.T]
-    time, point, normal, speed, impulse, loss = np.split(numbers, [1, 4, 7, 8, 11], axis=1)
-    return Impacts(time[:, 0], a, b, point, normal, speed[:, 0], impulse, loss[:, 0], joint)
+    time, point, normal, speed, impulse, moment, loss = np.split(numbers, [1, 4, 7, 8, 11, 14], axis=1)
+    return Impacts(time[:, 0], a, b, point, normal, speed[:, 0], impulse, moment, loss[:, 0], joint)
 
 
 def to_measures(numbers: Array) -> Measures[Any]:

@@ -108,6 +108,12 @@ impl Joint {
         self.read(py, |joint| array3(py, joint.torque()))
     }
 
+    /// How far it has come apart or passed a limit, in metres.
+    #[getter]
+    fn gap(&self, py: Python) -> Result<f64> {
+        self.read(py, |joint| joint.gap())
+    }
+
     /// What its spring holds, in joules.
     #[getter]
     fn energy(&self, py: Python) -> Result<f64> {

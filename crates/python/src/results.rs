@@ -45,8 +45,9 @@ pub(crate) fn impacts<'py>(py: Python<'py>, world: &World) -> Result<Vec<Object<
     let each = world.impacts().iter().map(|it| {
         let (a, b) = ((it.a != it.b).then(|| name_of(world, it.a)), name_of(world, it.b));
         let joint = it.joint.and_then(|id| world.name_of_joint(id));
-        let [point, normal, impulse] = [it.point, it.normal, it.impulse].map(|vector| array3(py, vector));
-        call(py, "Impact", (it.time, a, b, point, normal, it.approach_speed, impulse, it.energy_loss, joint))
+        let [point, normal, impulse, moment] =
+            [it.point, it.normal, it.impulse, it.angular_impulse].map(|vector| array3(py, vector));
+        call(py, "Impact", (it.time, a, b, point, normal, it.approach_speed, impulse, moment, it.energy_loss, joint))
     });
     each.collect()
 }

@@ -14,8 +14,8 @@ use crate::table::{Numbers, Table};
 
 /// The time, then the ledger, then the linear and the angular momentum.
 const TOTALS: usize = 17;
-/// The time, the point, the normal, the approach speed, the impulse and the energy loss.
-const IMPACT: usize = 12;
+/// The time, the point, the normal, the approach speed, the impulse, its moment and the energy loss.
+const IMPACT: usize = 15;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Party {
@@ -36,8 +36,9 @@ struct Impacts {
 
 impl Impacts {
     fn push(&mut self, world: &World, it: &carom::Impact) -> Result {
-        let [point, normal, impulse] = [&it.point, &it.normal, &it.impulse].map(|vector| vector.as_slice());
-        self.numbers.push(&[&[it.time], point, normal, &[it.approach_speed], impulse, &[it.energy_loss]])?;
+        let [point, normal, impulse, moment] =
+            [&it.point, &it.normal, &it.impulse, &it.angular_impulse].map(|vector| vector.as_slice());
+        self.numbers.push(&[&[it.time], point, normal, &[it.approach_speed], impulse, moment, &[it.energy_loss]])?;
         let first = if it.a == it.b { Party::Nobody } else { Party::Body(it.a) };
         let parties = [first, Party::Body(it.b), it.joint.map_or(Party::Nobody, Party::Joint)];
         self.parties.push(parties.map(|party| {

@@ -38,6 +38,8 @@ pub struct Scene {
     world: World,
     pub(crate) header: Header,
     pub(crate) expectations: Vec<Expectation>,
+    /// What is odd about the values that were set in it.
+    pub(crate) of_settings: Vec<Warning>,
     files: Vec<PathBuf>,
     is_saved_state: bool,
     is_random: bool,
@@ -89,7 +91,7 @@ impl Scene {
         let steps = steps(header.duration.0, world.dt()).under("duration")?;
         let expectations = expectations(&expect, &world, steps).under("expect")?;
         let files = document.file.iter().cloned().chain(shapes.files.paths()).collect();
-        Ok(Self { world, header, expectations, files, is_saved_state, is_random })
+        Ok(Self { world, header, expectations, of_settings: Vec::new(), files, is_saved_state, is_random })
     }
 
     /// A saved state with these settings made in its running world.
@@ -206,9 +208,10 @@ impl Scene {
         self.is_random
     }
 
-    /// What is odd about the start. A world that has been stepped has no warnings.
+    /// What is odd about the values that were set in it, and about its start unless it has been stepped.
     pub fn warnings(&self) -> Vec<Warning> {
-        if self.world.steps() == 0 { warnings(&self.world) } else { Vec::new() }
+        let start = if self.world.steps() == 0 { warnings(&self.world) } else { Vec::new() };
+        self.of_settings.iter().cloned().chain(start).collect()
     }
 
     /// Writes the scene's own world as it is now, in a file that needs nothing beside it.

@@ -11,8 +11,8 @@ use crate::build::ShapeCache;
 use crate::error::{Fault, SceneError};
 use crate::format::Entries;
 use crate::json::{Document, Key, Step, child, unknown};
-use crate::saved;
 use crate::scene::Scene;
+use crate::{saved, warning};
 
 /// A scene file or a saved state to vary, as `carom sweep` does. Its meshes and height maps are read once, and threads can share it.
 ///
@@ -33,6 +33,7 @@ pub struct Template {
 }
 
 /// One key and its value.
+#[derive(Clone)]
 pub(crate) struct Setting<'a> {
     pub(crate) key: &'a str,
     /// There is at least one.
@@ -41,8 +42,16 @@ pub(crate) struct Setting<'a> {
 }
 
 impl<'a> Setting<'a> {
-    fn new((key, value): (&'a str, &str)) -> Result<Self, Fault> {
-        let words: Vec<&str> = key.split(['.', '[', ']']).filter(|word| !word.is_empty()).collect();
+    /// `has` says whether a list of the scene has a name, which may have dots in it.
+    fn new((key, value): (&'a str, &str), has: impl Fn(&str, &str) -> bool) -> Result<Self, Fault> {
+        const SEPARATORS: [char; 3] = ['.', '[', ']'];
+        let split = |text: &'a str| text.split(SEPARATORS).filter(|word| !word.is_empty());
+        let (list, rest) = key.split_once('.').unwrap_or((key, ""));
+        let ends = rest.match_indices(SEPARATORS).map(|it| it.0).chain([rest.len()]);
+        let words: Vec<&str> = match ends.skip(1).filter(|&end| has(list, &rest[..end])).last() {
+            Some(end) => [list, &rest[..end]].into_iter().chain(split(&rest[end..])).collect(),
+            None => split(key).collect(),
+        };
         if words.is_empty() {
             return Err(Fault::new("expected a key to set, such as `material.friction`"));
         }
@@ -91,16 +100,31 @@ impl Template {
     /// In a saved state, the keys change the running world: gravity, materials, scripts, streams and the like. One that
     /// cannot is refused.
     pub fn with<'a>(&self, values: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Scene, SceneError> {
-        let settings = values.into_iter().map(Setting::new).collect::<Result<Vec<_>, _>>();
-        let settings = settings.map_err(|fault| self.document.error(fault))?;
-        if let Some(saved) = &self.saved {
-            return saved.with(settings);
+        let settings = values.into_iter().map(|it| Setting::new(it, |list, name| self.has(list, name)));
+        let settings = settings.collect::<Result<Vec<_>, _>>().map_err(|fault| self.document.error(fault))?;
+        let mut scene = match &self.saved {
+            Some(saved) => saved.with(settings.clone())?,
+            None => {
+                let mut document = self.document.clone();
+                for setting in &settings {
+                    set(&mut document, setting).map_err(|fault| document.error(fault))?;
+                }
+                Scene::from_document(&document, &self.shapes)?
+            }
+        };
+        scene.of_settings = warning::of_settings(&scene, &settings);
+        Ok(scene)
+    }
+
+    /// Whether there is a body, a joint, a generator or a material of this name, by the key of its list.
+    fn has(&self, list: &str, name: &str) -> bool {
+        match &self.saved {
+            Some(saved) if list == "bodies" => saved.world_ref().find(name).is_some(),
+            Some(saved) if list == "joints" => saved.world_ref().find_joint(name).is_some(),
+            Some(saved) => saved.header.recipe.as_ref().is_some_and(|recipe| recipe.has(list, name)),
+            None => child(&self.document.text, &list.into())
+                .is_some_and(|text| step(text, Some(list), name).is_ok_and(|step| child(text, &step).is_some())),
         }
-        let mut document = self.document.clone();
-        for setting in &settings {
-            set(&mut document, setting).map_err(|fault| document.error(fault))?;
-        }
-        Scene::from_document(&document, &self.shapes)
     }
 
     /// Counts the files that a value names among the template's own, though no scene has needed them yet.
@@ -147,7 +171,8 @@ pub(crate) fn set(document: &mut Document, Setting { key, words, json }: &Settin
     let mut walked = Key::default();
     for (depth, word) in words.iter().enumerate() {
         let here = |message| Fault { key: walked.clone(), message, offset: None };
-        let step = step(text, word).map_err(|reason| here(format!("cannot set `{key}`: {reason}")))?;
+        let step = step(text, words[..depth].last().copied(), word)
+            .map_err(|reason| here(format!("cannot set `{key}`: {reason}")))?;
         let Some(inner) = child(text, &step) else {
             let member =
                 member(&words[depth..], json).map_err(|reason| here(format!("cannot set `{key}`: {reason}")))?;
@@ -169,13 +194,18 @@ fn index(word: &str) -> Option<usize> {
     word.parse().ok().or_else(|| ["x", "y", "z"].iter().position(|axis| *axis == word))
 }
 
-/// What `word` means within the object or list `text`.
-fn step(text: &str, word: &str) -> Result<Step, String> {
+/// What `word` means within the object or list `text`, which is under the key `list`.
+fn step(text: &str, list: Option<&str>, word: &str) -> Result<Step, String> {
     if text.starts_with('{') {
         return Ok(word.into());
     }
     let items: Vec<&RawValue> = serde_json::from_str(text).map_err(|_| format!("this value has no `{word}` in it"))?;
-    let names: Vec<Option<String>> = items.iter().map(|item| name(item.get())).collect();
+    let default = |index: usize| match list? {
+        "bodies" => Some(format!("body{index}")),
+        "joints" => Some(format!("joint{index}")),
+        _ => None,
+    };
+    let names: Vec<_> = (0..).zip(&items).map(|(index, item)| name(item.get()).or_else(|| default(index))).collect();
     match names.iter().position(|name| name.as_deref() == Some(word)).or_else(|| index(word)) {
         Some(found) if found < items.len() => Ok(found.into()),
         Some(_) => Err(format!("the list has only {} entries", items.len())),

@@ -1,11 +1,17 @@
 //! Starts that are allowed but probably not meant.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use carom_geom::{Frame, Ray, Shape, Vec3};
 use carom_sim::{Motion, World};
 
+use crate::Scene;
 use crate::report::name_of;
+use crate::template::Setting;
+
+/// A joint that is open by less than this share of its body's thickness may only show the rounding of a typed pose.
+const TYPED_GAP: f64 = 0.01;
 
 /// Something odd about how a scene starts.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +37,16 @@ pub enum Warning {
     },
     /// A seed was given for a scene with nothing random in it.
     IdleSeed,
+    /// A value was set for the material of this name, which no body has.
+    IdleMaterial(String),
+    /// A body has been moved off its joint. The first step moves it back, without giving it speed.
+    #[non_exhaustive]
+    OpenJoint {
+        /// The name of the joint.
+        joint: String,
+        /// In metres.
+        gap: f64,
+    },
 }
 
 impl fmt::Display for Warning {
@@ -47,6 +63,12 @@ impl fmt::Display for Warning {
                 write!(f, "`{body}` starts {} m under the heightfield `{terrain}`", Short(*depth))
             }
             Self::IdleSeed => f.write_str("seeds change nothing, since no generator has `random` or `fill`"),
+            Self::IdleMaterial(name) => {
+                write!(f, "setting the material `{name}` changes nothing, since no body has it")
+            }
+            Self::OpenJoint { joint, gap } => {
+                write!(f, "the move leaves the joint `{joint}` open by {} m; the first step closes it", Short(*gap))
+            }
         }
     }
 }
@@ -58,6 +80,26 @@ impl fmt::Display for Short {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?}", format!("{:.3e}", self.0).parse().unwrap_or(self.0))
     }
+}
+
+/// What is odd about a scene in which these settings have been made.
+pub(crate) fn of_settings(scene: &Scene, settings: &[Setting]) -> Vec<Warning> {
+    let (world, mut all) = (scene.world_ref(), Vec::new());
+    for setting in settings {
+        match setting.words[..] {
+            ["materials", name, ..] if scene.header.recipe.as_ref().is_some_and(|it| !it.uses(name)) => {
+                all.push(Warning::IdleMaterial(name.to_owned()));
+            }
+            ["bodies", _, "position" | "orientation", ..] => all.extend(world.joints().filter_map(|it| {
+                let is_open = !it.is_broken() && it.gap() > TYPED_GAP * world.body(it.bodies().1)?.shape().thickness();
+                is_open.then(|| Warning::OpenJoint { joint: it.name().to_owned(), gap: it.gap() })
+            })),
+            _ => {}
+        }
+    }
+    let mut said = BTreeSet::new();
+    all.retain(|it| said.insert(it.to_string()));
+    all
 }
 
 pub(crate) fn warnings(world: &World) -> Vec<Warning> {

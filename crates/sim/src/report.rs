@@ -65,6 +65,8 @@ pub struct Impact {
     pub approach_speed: f64,
     /// On `b`, friction included.
     pub impulse: Vec3,
+    /// Its moment about `point`: that of a hinge's stop, or of friction against twisting and rolling.
+    pub angular_impulse: Vec3,
     /// In joules, friction included.
     pub energy_loss: f64,
     /// The joint that reached a limit or snapped taut. Then `a` and `b` are its first and second body, and are the same

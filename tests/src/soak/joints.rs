@@ -111,8 +111,12 @@ impl Maker {
         if kind == "rope" || joint.get("limits").or(joint.get("cone_degrees")).is_some() {
             joint["restitution"] = json!([0.0, 1.0, self.random.between(0.0, 1.0)][self.random.below(3)]);
         }
-        let strengths =
-            [("break_force", force), ("break_torque", force * self.scale), ("break_impulse", mass * self.speed)];
+        let strengths = [
+            ("break_force", force),
+            ("break_torque", force * self.scale),
+            ("break_impulse", mass * self.speed),
+            ("break_angular_impulse", mass * self.speed * self.scale),
+        ];
         let strength = strengths.get(self.random.below(20));
         if let Some(&(key, load)) = strength {
             joint[key] = effort(load * self.random.magnitude(0.3, 10.0));

@@ -18,7 +18,7 @@ pub fn kind(fault: &str) -> &str {
 }
 
 /// The keys of a body, a joint or a material that a scene can do without.
-const OPTIONAL: [&str; 16] = [
+const OPTIONAL: [&str; 17] = [
     "drag",
     "surface_velocity",
     "material",
@@ -32,6 +32,7 @@ const OPTIONAL: [&str; 16] = [
     "break_force",
     "break_torque",
     "break_impulse",
+    "break_angular_impulse",
     "tangential_restitution",
     "rolling_friction",
     "spinning_friction",

@@ -82,3 +82,13 @@ fn a_periodic_box_passes_its_audit_though_it_changes_the_angular_momentum() {
         sandbox.carom("check scene.json").ok();
     }
 }
+
+#[test]
+fn a_copy_that_is_still_to_come_can_be_selected() {
+    let drop = json!({ "body": { "name": "drop", "shape": { "type": "sphere", "radius": 0.01 } }, "rate": 10 });
+    let sandbox = Sandbox::with(&json!({ "dt": 0.1, "duration": 0.5, "generators": [drop] }));
+    sandbox.carom("run scene.json --body drop03 --trajectory t.csv").fails(2, "no body `drop03`");
+    sandbox.carom("run scene.json --json --body drop3 --trajectory t.csv").json();
+    let rows = sandbox.read("t.csv");
+    assert_eq!(rows.lines().skip(1).map(|row| row.contains(",drop3,")).collect::<Vec<_>>(), [true; 2]);
+}

@@ -30,6 +30,13 @@ fn each_command_writes_its_format() {
 }
 
 #[test]
+fn a_still_scene_is_not_thinned() {
+    let sandbox = Sandbox::with(&bounce());
+    sandbox.carom("export scene.json --duration 0 -o a.glb").ok();
+    assert!(!String::from_utf8_lossy(&bytes(&sandbox, "a.glb")).contains("Thinned"));
+}
+
+#[test]
 fn a_saved_state_keeps_its_own_clock() {
     let sandbox = Sandbox::with(&bounce());
     sandbox.carom("run scene.json --duration 0.3 --save saved.json").ok();

@@ -28,6 +28,8 @@ struct Entry {
     before: [Vec3; 2],
     /// Of its plain rows, and of its friction.
     impulses: [Wrench; 2],
+    /// Of a joint's limit, or of a gear. Both are already among the impulses of joints.
+    own: Option<Wrench>,
 }
 
 /// What a stage has exchanged with all that is not dynamic, and the size of its impulses.
@@ -58,14 +60,17 @@ impl Booking {
         self.0.clear();
         for (block, &(manifold, _)) in rows.manifolds.iter().enumerate() {
             let origin = collision.manifold(manifold as usize).1.position;
-            let impulses = match collision.joint_of(manifold) {
-                Some(joint) if !collision.joints.links[joint].is_gear() => {
-                    [collision.joints.wrench(joint), Wrench::default()]
+            let (joints, nothing) = (&collision.joints, Wrench::default());
+            let (impulses, own) = match collision.joint_of(manifold) {
+                Some(gear) if joints.links[gear].is_gear() => ([nothing; 2], Some(joints.wrench(gear))),
+                Some(joint) => {
+                    let limit = joints.placed[joint].coordinate.wrench * joints.links[joint].state.loads.effort;
+                    ([joints.wrench(joint), nothing], Some(limit))
                 }
-                _ => constraints.impulses(block, origin),
+                None => (constraints.impulses(block, origin), None),
             };
             let before = relative_motion(sides(collision, bodies, manifold).each_ref(), origin);
-            self.0.push(Entry { manifold, origin, before, impulses });
+            self.0.push(Entry { manifold, origin, before, impulses, own });
         }
     }
 
@@ -79,7 +84,7 @@ impl Booking {
         wanted: f64,
     ) -> f64 {
         let (mut closing, mut response) = (0.0, 0.0);
-        for &Entry { manifold, origin, before, impulses: [normal, friction] } in &self.0 {
+        for &Entry { manifold, origin, before, impulses: [normal, friction], .. } in &self.0 {
             let changes =
                 sides(collision, bodies, manifold).map(|body| SolverBody::fixed(body.centre, solver.change(&body)));
             closing -= (normal + friction).power(before);
@@ -96,7 +101,7 @@ impl Booking {
     pub(super) fn give(&mut self, collision: &mut Collision, factor: f64, centre: Vec3) -> Given {
         let mut given = Given::default();
         for entry in &mut self.0 {
-            entry.impulses = entry.impulses.map(|part| part * factor);
+            (entry.impulses, entry.own) = (entry.impulses.map(|part| part * factor), entry.own.map(|it| it * factor));
             let (manifold, origin, [plain, friction]) =
                 (*collision.manifold(entry.manifold as usize).0, entry.origin, entry.impulses);
             let ends = manifold.bodies.into_iter().zip(manifold.places(origin));
@@ -110,7 +115,9 @@ impl Booking {
                     given.supplied = given.supplied - impulse.shifted(origin - centre);
                 }
             }
-            collision.blows[entry.manifold as usize].impulse += plain + friction;
+            let is_gear = collision.joint_of(entry.manifold).is_some_and(|it| collision.joints.links[it].is_gear());
+            collision.blows[entry.manifold as usize].impulse +=
+                entry.own.filter(|_| is_gear).unwrap_or(plain + friction);
             given.exchanged += friction.linear.norm();
             if collision.joint_of(entry.manifold).is_some() {
                 given.exchanged += plain.linear.norm() + plain.angular.norm() / manifold.size;
@@ -145,10 +152,11 @@ impl Booking {
     /// Once the `bodies` have their new motions. Returns the whole loss.
     pub(super) fn book_losses(&self, collision: &mut Collision, bodies: &[SolverBody], stage: Stage) -> f64 {
         let (mut loss, mut rubbed) = (0.0, 0.0);
-        for &Entry { manifold, origin, before, impulses } in &self.0 {
+        for &Entry { manifold, origin, before, impulses, own } in &self.0 {
             let after = relative_motion(sides(collision, bodies, manifold).each_ref(), origin);
-            let [normal, friction] = impulses.map(|part| -(part.power(before) + part.power(after)) / 2.0);
-            collision.blows[manifold as usize].loss += normal + friction;
+            let taken = |part: Wrench| -(part.power(before) + part.power(after)) / 2.0;
+            let [normal, friction] = impulses.map(taken);
+            collision.blows[manifold as usize].loss += own.map_or(normal + friction, taken);
             (loss, rubbed) = (loss + normal + friction, rubbed + friction);
         }
         // Solved together, one of the two kinds can hand energy to the other. Only their sum is sure to be a loss.

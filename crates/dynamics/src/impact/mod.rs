@@ -95,7 +95,7 @@ pub struct Blow {
     pub approach_speed: f64,
     /// See `approach_speed`.
     pub rest_speed: f64,
-    /// The kinetic energy that its impulses took.
+    /// The kinetic energy that its impulses took, or those of a joint's limit.
     pub loss: f64,
 }
 

@@ -12,7 +12,7 @@ impl Collision<'_> {
     /// After an impact, the joint whose impulse is farthest past its strength, if any is.
     pub fn broken_joint(&mut self) -> Option<usize> {
         let first = self.manifolds.len() - self.joints.links.len();
-        let is_shared = self.joints.links.iter().any(|it| it.loop_mass > 0.0 && it.joint.strength.impulse.is_some());
+        let is_shared = self.joints.links.iter().any(|it| it.loop_mass > 0.0 && it.joint.strength.is_brittle());
         let is_least = is_shared && self.find_least_impulses(first).is_some();
         self.joints.weakest(|joint, link| {
             link.joint.strength.shock(&match is_least {

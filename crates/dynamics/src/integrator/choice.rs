@@ -8,14 +8,15 @@ use super::kinematics::{Contact, Kinematics};
 use super::modes::{Grip, Mode, Resting, slip_rate};
 use super::scales::Scales;
 use super::{Island, Manifold, Stage, Unsolved, joints};
+use crate::Wrench;
 use crate::constraint::{Constraints, ContactPoint, Footprint, Friction, Limit, PUSH_ONLY, Patch, corners_of};
-use crate::joint::Link;
+use crate::joint::{Link, Loads};
 use crate::solver::{Goal, Solver};
 use crate::tuning::{BORNE_EFFORT, PRESSURE_ROUNDS, UNSOLVED};
 
 /// Gives each manifold of an island at rest the mode in which all its points press, without a solve.
 pub(super) fn assume_standing(island: &Island, stage: &mut Stage) {
-    (stage.is_solved, stage.keeps_shares) = (false, false);
+    (stage.is_solved, stage.keeps_shares, stage.is_wedged) = (false, false, false);
     stage.joint_modes.clear();
     stage.modes.clear();
     stage.modes.extend(island.manifolds.iter().map(|manifold| {
@@ -28,6 +29,34 @@ pub(super) fn assume_standing(island: &Island, stage: &mut Stage) {
 /// Fills in one mode for each manifold where the stage has been placed, and leaves the forces in its points and its
 /// solver. Unless it `captures` them, a point that parts bears no load, and a slow slip goes on.
 pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {
+    solve_finely(island, stage, captures, work)?;
+    stage.is_wedged = is_wedged(island, stage);
+    if !stage.is_wedged {
+        return Ok(());
+    }
+    // A wedge can go on holding by pressing ever harder. It presses no more than it must, so it lets go if forces that
+    // grow from nothing come to less.
+    let load = |stage: &Stage| stage.modes.iter().map(|mode| mode.chosen_loads[0] + mode.slack).sum::<f64>();
+    let (held, points, links) = (load(stage), stage.kinematics.points.clone(), stage.kinematics.joints.links.clone());
+    stage.kinematics.points.iter_mut().for_each(|point| point.force = Wrench::default());
+    stage.kinematics.joints.links.iter_mut().for_each(|link| link.state.loads = Loads::default());
+    if solve_finely(island, stage, captures, work).is_err() || load(stage) > held {
+        (stage.kinematics.points, stage.kinematics.joints.links) = (points, links);
+        solve_finely(island, stage, captures, work)?;
+    }
+    stage.is_wedged = is_wedged(island, stage);
+    Ok(())
+}
+
+fn is_wedged(island: &Island, stage: &Stage) -> bool {
+    let is_strained = |(manifold, mode): (&Manifold, &Mode)| {
+        let most = manifold.surface.static_friction * mode.chosen_loads[0] - mode.slack;
+        most > 0.0 && mode.grips.first().is_some_and(|it| it.sticks && it.chosen_force.linear.norm() >= most)
+    };
+    !island.joints.is_empty() && island.manifolds.iter().zip(&stage.modes).any(is_strained)
+}
+
+fn solve_finely(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {
     let before = stage.scales;
     solve(island, stage, captures, work)?;
     if stage.scales.acceleration <= 10.0 * before.acceleration {

@@ -17,6 +17,7 @@ mod kinematics;
 mod limits;
 mod modes;
 mod record;
+mod redundancy;
 mod scales;
 mod scheme;
 mod stiffness;
@@ -30,6 +31,7 @@ use joints::JointMode;
 use kinematics::Kinematics;
 use modes::Mode;
 use record::Record;
+use redundancy::Course;
 use scales::Scales;
 use scheme::{ATTEMPTS, SIMPSON, Scheme, Trial, end_of, even_length};
 use stiffness::Stiffness;
@@ -98,6 +100,8 @@ struct Stage {
     tree: Tree,
     /// The least forces would break a bound, so redundant contacts keep the shares that chose the modes.
     keeps_shares: bool,
+    /// Some contact sticks only with all the friction that it has, and joints could press it harder.
+    is_wedged: bool,
     stiffness: Stiffness,
 }
 
@@ -211,7 +215,8 @@ impl Integrator {
             }
         };
         let share = self.record.first_event(scheme, self.stage.scales.grace() / length);
-        let share = self.outlast_margins(island, [start, length], share);
+        let course = Course { island, stage: &self.stage, trajectories: &self.trajectories, start, length };
+        let share = course.lasting_share(share, &mut self.probe, &mut self.work);
         let end = limits::first_limit(island, &self.trajectories, [start, end_of(request.span, share * length)]);
         self.trajectories.iter_mut().for_each(|trajectory| trajectory.cut(end));
         if end == latest && scheme.last + 1 == scheme.nodes.len() {
@@ -284,31 +289,6 @@ impl Integrator {
         self.work += forces::solve(&mut self.stage, island, length, request.work)?;
         self.record.note(number, island, &self.stage, length);
         Ok(())
-    }
-
-    /// Redundant contacts can pass load among themselves, so a margin may run out at the share `event` of a substep
-    /// while the motion goes on as it was. Returns a later share at which it still does, if there is one.
-    fn outlast_margins(&mut self, island: &Island, [start, length]: [f64; 2], event: f64) -> f64 {
-        let Self { stage, probe, trajectories, work, .. } = self;
-        let mut shares = [1.0, 0.5, 0.25, 0.1, 0.02].into_iter().take_while(|&it| it > 1.5 * event);
-        let goes_on = |share: &f64| {
-            let time = start + share * length;
-            probe.kinematics.joints.links.clone_from(&island.joints);
-            probe.kinematics.place(island, time, |member| trajectories[member].at(time));
-            probe.scales = stage.scales;
-            let agrees = |probe: &Stage, (index, member): (usize, &Member)| {
-                let (body, state) = (&probe.kinematics.bodies[index], trajectories[index].at(time));
-                let ([linear, angular], [acceleration, torque]) =
-                    (probe.solver.change(body), trajectories[index].acceleration_and_torque(time));
-                let turning = member.inertia.angular_velocity(&state.orientation, torque - member.torque) - angular;
-                (acceleration - body.velocity - linear).norm() + turning.norm() * member.radius <= stage.scales.slack()
-            };
-            choice::choose(island, probe, true, work).is_ok()
-                && probe.is_solved
-                && island.members.iter().enumerate().all(|it| agrees(probe, it))
-        };
-        let may_break = island.joints.iter().any(|it| it.joint.strength.is_finite());
-        if stage.solver.is_redundant() && !may_break { shares.find(goes_on).unwrap_or(event) } else { event }
     }
 
     /// The time in which some body or contact turns by the most that a substep allows. Without joints, a sphere's

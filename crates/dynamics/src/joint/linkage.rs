@@ -96,11 +96,9 @@ impl Linkage {
         }
     }
 
-    /// How far a joint has come apart or passed a limit, in metres.
+    /// See [`Joint::gap`].
     pub fn gap(&self, index: usize) -> f64 {
-        let (placed, drive) = (&self.placed[index], self.links[index].joint.row_drive());
-        let overrun = drive.and_then(|it| it.nearest_stop(placed.coordinate.gap)).map_or(0.0, |it| -it.1);
-        placed.locked().iter().fold(overrun.max(0.0), |most, axis| most.max(axis.gap.abs()))
+        self.links[index].joint.gap(&self.placed[index])
     }
 
     /// Whether a closed loop has given way by more than it does in passing a dead point. A load then holds it

@@ -65,6 +65,9 @@ pub struct Strength {
     pub torque: Option<f64>,
     /// Of one blow, in newton-seconds.
     pub impulse: Option<f64>,
+    /// The same for its moment, in newton-metre-seconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub angular_impulse: Option<f64>,
 }
 
 impl Strength {
@@ -74,16 +77,26 @@ impl Strength {
         self.force.is_some() || self.torque.is_some()
     }
 
+    /// Whether a blow can.
+    #[inline]
+    pub fn is_brittle(&self) -> bool {
+        self.impulse.is_some() || self.angular_impulse.is_some()
+    }
+
     /// A lasting load as a share of what breaks the joint.
     pub fn strain(&self, load: &Wrench) -> f64 {
-        let share = |part: Vec3, most: Option<f64>| most.map_or(0.0, |most| part.norm() / most);
-        share(load.linear, self.force).max(share(load.angular, self.torque))
+        share_of(load, [self.force, self.torque])
     }
 
     /// The same for a blow.
     pub fn shock(&self, impulse: &Wrench) -> f64 {
-        self.impulse.map_or(0.0, |most| impulse.linear.norm() / most)
+        share_of(impulse, [self.impulse, self.angular_impulse])
     }
+}
+
+fn share_of(load: &Wrench, [linear, angular]: [Option<f64>; 2]) -> f64 {
+    let share = |part: Vec3, most: Option<f64>| most.map_or(0.0, |most| part.norm() / most);
+    share(load.linear, linear).max(share(load.angular, angular))
 }
 
 /// What stays the same about a joint as its bodies move.
@@ -127,6 +140,12 @@ impl Joint {
     pub fn gearing(&self, [first, second]: [&Self; 2]) -> [f64; 2] {
         let ratio = self.ratio * second.unit() / first.unit();
         [-ratio, 1.0].map(|factor| factor / ratio.abs().max(1.0))
+    }
+
+    /// How far it has come apart or passed a limit where it was placed, in metres.
+    pub fn gap(&self, placed: &Placed) -> f64 {
+        let overrun = self.row_drive().and_then(|it| it.nearest_stop(placed.coordinate.gap)).map_or(0.0, |it| -it.1);
+        placed.locked().iter().fold(overrun.max(0.0), |most, axis| most.max(axis.gap.abs()))
     }
 
     /// Its drive in metres and newtons, unless nothing acts along its coordinate.

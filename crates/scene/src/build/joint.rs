@@ -31,7 +31,7 @@ pub(super) fn joint(def: &JointDef, world: &World) -> Result<Joint, Fault> {
         };
     }
     type Setter = fn(Joint, f64) -> Joint;
-    let numbers: [(_, Setter); 9] = [
+    let numbers: [(_, Setter); 10] = [
         (def.length.map(|it| it.0), Joint::length),
         (def.restitution.map(|it| it.0), Joint::restitution),
         (def.friction.map(|it| it.0), Joint::friction),
@@ -41,6 +41,7 @@ pub(super) fn joint(def: &JointDef, world: &World) -> Result<Joint, Fault> {
         (def.break_force.map(|it| it.0), Joint::break_force),
         (def.break_torque.map(|it| it.0), Joint::break_torque),
         (def.break_impulse.map(|it| it.0), Joint::break_impulse),
+        (def.break_angular_impulse.map(|it| it.0), Joint::break_angular_impulse),
     ];
     joint = numbers.into_iter().fold(joint, |joint, (value, set)| value.into_iter().fold(joint, set));
     joint = def.limits.into_iter().fold(joint, |joint, Tuple([low, high])| joint.limits(low.0, high.0));

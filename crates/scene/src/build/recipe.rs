@@ -120,6 +120,21 @@ impl Recipe {
         Ok(())
     }
 
+    /// Whether it has a generator or a material of this name, by the key of its list.
+    pub(crate) fn has(&self, list: &str, name: &str) -> bool {
+        match list {
+            "generators" => self.generators.iter().any(|it| it.name.as_deref() == Some(name)),
+            _ => self.settings.get(list).is_some_and(|named| named.get(name).is_some()),
+        }
+    }
+
+    /// Whether the default material, or that of some body or part, is the one of this name.
+    pub(crate) fn uses(&self, material: &str) -> bool {
+        let (name, mut sources) = (Value::from(material), self.bodies.values().chain(self.streams.values()).flatten());
+        let source = name.to_string();
+        self.settings.get("material") == Some(&name) || sources.any(|it| *it == source)
+    }
+
     /// For a state that was saved without one. The commonest unnamed material is taken as the scene's default, and the
     /// others as setting the keys in which they differ from it.
     pub(super) fn guess(world: &World) -> Self {

@@ -59,6 +59,8 @@ pub(crate) struct JointDef {
     pub(crate) break_torque: Option<Positive>,
     /// The impulse of one blow past which it breaks, in N·s.
     pub(crate) break_impulse: Option<Positive>,
+    /// The angular impulse of one blow past which it breaks, in N·m·s.
+    pub(crate) break_angular_impulse: Option<Positive>,
     /// Any JSON of your own. Carom ignores it.
     #[serde(rename = "metadata")]
     _metadata: Option<Anything>,

@@ -131,12 +131,11 @@ pub(super) fn run(scene: Scene, plan: &Plan, stop: impl Fn() -> bool) -> Result<
         );
     }
     for blows in &watched {
-        match blows.as_ref().and_then(|blows| Some((world.body(blows.body)?, blows.count))) {
-            Some((body, count)) => {
-                cells.extend(state(&body).map(Cell::Number).into_iter().chain([up(&body), Cell::Count(count)]));
-            }
-            None => cells.resize(cells.len() + STATE_COLUMNS.len() + END_COLUMNS.len(), Cell::Empty),
+        match blows.as_ref().and_then(|blows| world.body(blows.body)) {
+            Some(body) => cells.extend(state(&body).map(Cell::Number).into_iter().chain([up(&body)])),
+            None => cells.resize(cells.len() + STATE_COLUMNS.len() + 1, Cell::Empty),
         }
+        cells.push(blows.as_ref().map_or(Cell::Empty, |blows| Cell::Count(blows.count)));
     }
     let peaks = |blows: Blows| [blows.impulse, blows.speed].map(Cell::Number);
     cells.extend(watched.into_iter().flat_map(|blows| blows.map_or([Cell::Empty, Cell::Empty], peaks)));

@@ -145,3 +145,13 @@ fn a_state_of_the_first_release_takes_new_materials() {
     let scene = Template::load(path).unwrap().with([("material.friction", "0.125")]).unwrap();
     assert!(scene.world_ref().bodies().all(|body| body.material().friction == 0.125));
 }
+
+#[test]
+fn a_move_that_opens_a_joint_gets_a_warning() {
+    let rope = json!({ "name": "cord", "type": "rope", "bodies": ["bob"], "anchors": [[0, 0, 1], [0, 0, 0]] });
+    let scene = json!({ "duration": 0.1, "bodies": [{ "name": "bob", "shape": sphere(0.1) }], "joints": [rope] });
+    let saved = finished(load(&scene).unwrap());
+    let warnings = |position| saved.with([("bodies.bob.position", position)]).unwrap().warnings();
+    assert_eq!(warnings("[0.7071, 0, 0.2928]"), []);
+    assert!(warnings("[3, 0, 1]")[0].to_string().contains("`cord` open by 2.0 m"));
+}

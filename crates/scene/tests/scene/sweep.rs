@@ -84,3 +84,15 @@ fn a_plan_with_no_runs_is_refused_and_a_run_can_be_stopped() {
     let single = sweep(&bounce(), Plan::default()).unwrap();
     assert_eq!((single.run(0, || true), single.run(1, || false)), (None, None));
 }
+
+#[test]
+fn a_body_that_is_drained_keeps_its_count_of_impacts() {
+    let ball = json!({ "name": "ball", "shape": sphere(0.1), "position": [0, 0, 1], "velocity": [4, 0, -2] });
+    let drain =
+        json!({ "shape": sphere(1.0), "position": [4, 0, 0], "motion": "static", "sensor": true, "removes": true });
+    let scene = json!({ "gravity": [0, 0, 0], "duration": 2, "bodies": [floor(), ball, drain] });
+    let sweep = Sweep::new(Template::from_json(&scene.to_string()).unwrap(), Plan::default()).unwrap();
+    let (cells, columns) = (sweep.run(0, || false).unwrap().cells, sweep.columns());
+    let cell = |name: &str| &cells[columns.iter().position(|it| it == name).unwrap()];
+    assert_eq!([cell("ball.x"), cell("ball.impacts")], [&Cell::Empty, &Cell::Count(1)]);
+}

@@ -41,3 +41,33 @@ fn a_bad_key_or_value_is_refused() {
         assert!(error.message().contains(words), "{error}");
     }
 }
+
+#[test]
+fn names_may_be_the_default_ones_or_have_dots() {
+    let ball = |x: f64| json!({ "shape": sphere(0.1), "position": [x, 0, 0], "material": "Al 6061.T6" });
+    let bodies = [ball(0.0), with(ball(1.0), json!({ "name": "m1" })), with(ball(2.0), json!({ "name": "m1.5" }))];
+    let rail = json!({ "type": "slider", "bodies": ["body0"], "axis": [1, 0, 0] });
+    let scene = json!({ "materials": { "Al 6061.T6": {} }, "bodies": bodies, "joints": [rail] });
+    let values = [
+        ("bodies.body0.position.z", "0"),
+        ("bodies.m1.5.position.y", "7"),
+        ("materials.Al 6061.T6.friction", "0.25"),
+        ("joints.joint0.motor", r#"{ "speed": 1, "max_effort": 2 }"#),
+    ];
+    for text in [scene.to_string(), saved_text(&load(&scene).unwrap())] {
+        let scene = Template::from_json(&text).unwrap().with(values).unwrap();
+        let (world, body) = (scene.world_ref(), scene.world_ref().find("m1.5").unwrap());
+        assert_eq!((body.position().y, body.material().friction), (7.0, 0.25));
+        assert_eq!((world.find_joint("joint0").unwrap().motor(), scene.warnings()), (Some((1.0, 2.0)), Vec::new()));
+    }
+}
+
+#[test]
+fn setting_a_material_that_no_body_has_gets_a_warning() {
+    let warnings = |values: &[_]| template().with(values.iter().copied()).unwrap().warnings();
+    let idle = [("materials.caly.friction", "0.1"), ("materials.caly.restitution", "0.1")];
+    assert_eq!(warnings(&idle), [carom_scene::Warning::IdleMaterial("caly".into())]);
+    for user in ["material", "bodies.ball.material", "generators.die.body.material"] {
+        assert_eq!(warnings(&[idle[0], (user, "caly")]), []);
+    }
+}

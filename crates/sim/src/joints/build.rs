@@ -209,11 +209,29 @@ impl Entry {
             ("damping", drive.damping),
         ];
         efforts.into_iter().try_for_each(|(key, value)| limits::number(key, value, 0.0..=limits::LOAD))?;
-        let strengths =
-            [("break_force", strength.force), ("break_torque", strength.torque), ("break_impulse", strength.impulse)];
+        let strengths = [
+            ("break_force", strength.force),
+            ("break_torque", strength.torque),
+            ("break_impulse", strength.impulse),
+            ("break_angular_impulse", strength.angular_impulse),
+        ];
+        if kind == JointKind::Gear {
+            let second = joints.all[self.ends[1] as usize].joint.kind;
+            let (idle, borne) = if second == JointKind::Hinge { (0, "torque") } else { (1, "force") };
+            if let Some((key, _)) = strengths.into_iter().skip(idle).step_by(2).find(|it| it.1.is_some()) {
+                let reason = format_args!(
+                    "does not apply to a gear that drives a {}, which bears only a {borne}",
+                    second.name()
+                );
+                return Err(InputError::at(key, reason));
+            }
+        }
         strengths
             .into_iter()
             .try_for_each(|(key, value)| value.map_or(Ok(()), |it| limits::number(key, it, 1e-30..=limits::LOAD)))?;
+        if kind == JointKind::Spring {
+            limits::number("target", drive.target, 0.0..=limits::DISTANCE)?;
+        }
         let places = [("target", Some(drive.target)), ("limits", drive.limits[0]), ("limits", drive.limits[1])];
         places
             .into_iter()

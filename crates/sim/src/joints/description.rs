@@ -195,4 +195,9 @@ impl Joint {
     pub fn break_impulse(self, impulse: f64) -> Self {
         Self { strength: Strength { impulse: Some(impulse), ..self.strength }, ..self }
     }
+
+    /// The same for a blow's moment about its anchor, in newton-metre-seconds, as on a hinge's stop.
+    pub fn break_angular_impulse(self, impulse: f64) -> Self {
+        Self { strength: Strength { angular_impulse: Some(impulse), ..self.strength }, ..self }
+    }
 }

@@ -108,6 +108,11 @@ impl<'a> JointRef<'a> {
         self.joints.coordinate(self.store, self.index)[1]
     }
 
+    /// How far it has come apart or passed a limit, in metres. A gear has that of its second joint.
+    pub fn gap(&self) -> f64 {
+        self.acting().joint.gap(&self.acting().place(self.store))
+    }
+
     /// On the second body at the instant when the last step ended, in newtons. It leaves out impacts.
     pub fn force(&self) -> Vec3 {
         self.wrench().linear

@@ -126,7 +126,13 @@ impl Journal {
         }
         if counts {
             let (point, normal) = (first.position + spread / total, normal.try_normalize(0.0).unwrap_or(first.normal));
-            self.note_impact(time, pair, [point, normal, impulse.linear], approach_speed, energy_loss);
+            self.note_impact(
+                time,
+                pair,
+                [point, normal],
+                impulse.shifted(first.position - point),
+                [approach_speed, energy_loss],
+            );
         }
         counts
     }
@@ -136,12 +142,23 @@ impl Journal {
         &mut self,
         time: f64,
         pair: Pair,
-        [point, normal, impulse]: [Vec3; 3],
-        approach_speed: f64,
-        energy_loss: f64,
+        [point, normal]: [Vec3; 2],
+        Wrench { linear: impulse, angular: angular_impulse }: Wrench,
+        [approach_speed, energy_loss]: [f64; 2],
     ) {
         let [a, b] = pair.bodies().map(BodyId::unmarked);
-        self.impacts.push(Impact { time, a, b, point, normal, approach_speed, impulse, energy_loss, joint: None });
+        self.impacts.push(Impact {
+            time,
+            a,
+            b,
+            point,
+            normal,
+            approach_speed,
+            impulse,
+            angular_impulse,
+            energy_loss,
+            joint: None,
+        });
         self.tally.impacts += 1;
     }
 
@@ -153,7 +170,9 @@ impl Journal {
         (origin, push): (Vec3, Wrench),
         blow: &Blow,
     ) {
-        let id = BodyId::unmarked;
+        // Gears and drives also act along the axis, and are no part of the limit's blow.
+        let (id, axis) = (BodyId::unmarked, [push.linear, push.angular]);
+        let impulse = blow.impulse + push * (blow.normal_impulse - blow.impulse.power(axis) / push.power(axis));
         self.impacts.push(Impact {
             time,
             a: id(if entry.ends[0] == NO_BODY { entry.ends[1] } else { entry.ends[0] }),
@@ -161,7 +180,8 @@ impl Journal {
             point: origin,
             normal: (push.linear + push.angular).normalize(),
             approach_speed: blow.approach_speed / entry.joint.unit(),
-            impulse: blow.impulse.linear,
+            impulse: impulse.linear,
+            angular_impulse: impulse.angular,
             energy_loss: blow.loss,
             joint: Some(JointId(id(index))),
         });

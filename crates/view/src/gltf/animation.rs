@@ -36,7 +36,7 @@ impl<'a> Animation<'a> {
         let wanted: f64 = tracks.flat_map(samples_within_legs).sum();
         // The keys themselves take under a quarter of the limit.
         let room = 0.5e6 * recording.budget.megabytes / SAMPLE_BYTES;
-        Self { recording, origin, density: (room / wanted).min(1.0), samplers: Vec::new(), channels: Vec::new() }
+        Self { recording, origin, density: room / wanted.max(room), samplers: Vec::new(), channels: Vec::new() }
     }
 
     pub(super) fn thinning(&self) -> Option<String> {

@@ -63,3 +63,31 @@ fn bodies_that_overlap_when_their_joint_breaks_part_without_a_jolt() {
     let run = run.joined([0, 1], Joint::fixed().break_force(0.5 * G)).after(0.5).balanced(SMOOTH);
     near(run.body(1).position(), -Z * (0.05 + G / 8.0), 1e-7);
 }
+
+#[test]
+fn a_hinges_stop_takes_an_angular_impulse_that_can_break_it() {
+    // The stop would take 0.04 N·m·s.
+    for (strength, spin) in [(0.0401, 0.0), (0.0399, 40.0)] {
+        let hinge = Joint::hinge(ORIGIN, Z).limits(-1.0, 1.0).break_angular_impulse(strength);
+        let run = in_space(0.0, 0.0).with([bob(ORIGIN).angular_velocity(Z * 40.0)]).hung(0, hinge).after(0.1);
+        near(run.body(0).angular_velocity(), Z * spin, 1e-6);
+        near(run.impacts.iter().map(|it| it.angular_impulse).sum(), Z * (spin - 40.0) / 1000.0, 1e-9);
+    }
+}
+
+#[test]
+fn a_gear_passes_a_blow_on_to_a_limit_unless_that_breaks_it() {
+    // The pinion counts as 10 kg at the rack, so the gear takes 15 N·s and the limit 16.5.
+    for (strength, mass) in [(15.01, 11.0), (14.99, 1.0)] {
+        let run = in_space(0.0, 0.0).with([bob(ORIGIN).angular_velocity(Z * 100.0), bob(Y).velocity(X)]);
+        let mut run = run.hung(0, Joint::hinge(ORIGIN, Z)).hung(1, Joint::slider(X).limits(-1.0, 0.3).restitution(0.5));
+        let gear = Joint::gear([0, 1].map(|it| run.joint(it).id()), 0.01);
+        assert!(run.world.add_joint(gear.clone().break_torque(1.0)).unwrap_err().to_string().contains("only a force"));
+        run.world.add_joint(gear.break_impulse(strength)).unwrap();
+        let run = run.after(0.5).balanced(SMOOTH);
+        assert_eq!(breaks(&run, 2).len(), usize::from(strength < 15.0));
+        let [impact] = run.impacts[..] else { panic!("{:?}", run.impacts) };
+        near(impact.impulse, -X * 1.5 * mass, 1e-6);
+        close(impact.energy_loss, 0.375 * mass, 1e-6);
+    }
+}

@@ -83,6 +83,7 @@ fn moving_a_target_wakes_the_joint_and_books_the_springs_energy() {
     for (joint, target) in [(Joint::slider(X).stiffness(9.0), 0.2), (Joint::spring([ORIGIN, X], 9.0), 1.2)] {
         let mut run = in_space(0.0, 0.0).with([bob(X)]).hung(0, joint).after(0.5);
         assert!(run.world.is_at_rest());
+        assert_eq!(run.world.clone().set_target(run.joint(0).id(), -1.0).is_err(), run.joint(0).length().is_some());
         run.world.set_target(run.joint(0).id(), target).unwrap();
         let run = run.after(1.0).balanced(1e-6);
         close(run.world.energy().work_in, 0.18, 1e-12);

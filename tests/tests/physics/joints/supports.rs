@@ -127,3 +127,19 @@ fn a_slow_pendulum_does_not_fall_asleep_at_the_end_of_its_swing() {
     let run = on_earth(0.0, 0.0).with([bob(start)]).hung(0, Joint::rod([ORIGIN, start])).after(5.0);
     near(run.body(0).position(), hanging(swung(G, [1e-3, 0.0], 5.0)[0]), 1e-7);
 }
+
+#[test]
+fn a_wedge_lifts_off_as_soon_as_it_is_pulled() {
+    // A second bob swings on a spring along the wedge's rail, and pulls it with 10 sin 10t less their weight.
+    let (rail, weight) = (v(0.96, 0.0, 0.28), 0.28 * G);
+    let release = (2.0 * weight / 10.0).asin() / 10.0;
+    let rates = |[a, b, u, w]: [f64; 4]| [u, w, 100.0 * (b - a) - 2.0 * weight, -100.0 * (b - a)];
+    let start = [0.0, 0.1 * (10.0 * release).sin(), 0.0, (10.0 * release).cos()];
+    let travel = integrate(rates, start, 0.25 - release, 2000)[0];
+    for dt in [0.25, 0.05, 0.01] {
+        let run = on_earth(0.0, 0.8).dt(dt).with([bob(Z * 0.05), bob(Z * 0.05 + rail).velocity(rail), floor()]);
+        let spring = Joint::slider(rail).stiffness(100.0).target(weight / 100.0);
+        let run = run.hung(0, Joint::slider(rail)).joined([0, 1], spring).after(0.25);
+        close(run.joint(0).position(), travel, 1e-6);
+    }
+}

@@ -22,7 +22,7 @@ enum Line<'a> {
         impulse: Vec3,
         energy_loss: f64,
         #[serde(flatten)]
-        limit: Option<OfJoint<'a>>,
+        limit: Option<OfLimit<'a>>,
     },
     Break {
         time: f64,
@@ -43,6 +43,13 @@ struct OfJoint<'a> {
     kind: &'static str,
 }
 
+#[derive(Serialize)]
+struct OfLimit<'a> {
+    angular_impulse: Vec3,
+    #[serde(flatten)]
+    joint: OfJoint<'a>,
+}
+
 /// Writes the lines of the last step, in order of time. An impact comes before what it causes.
 pub(super) fn write(out: &mut Output, world: &World, selection: &Selection) -> io::Result<()> {
     let mut events = world.events().iter().peekable();
@@ -61,10 +68,10 @@ fn of_joint<'a>(world: &'a World, id: JointId, kind: &'static str) -> OfJoint<'a
 }
 
 fn impact_line<'a>(impact: &Impact, world: &'a World, selection: &Selection) -> Option<Line<'a>> {
-    let Impact { time, a, b, point, normal, approach_speed, impulse, energy_loss, .. } = *impact;
+    let Impact { time, a, b, point, normal, approach_speed, impulse, angular_impulse, energy_loss, .. } = *impact;
     selection.has_either(world, a, b).then(|| {
         let (a, b) = ((a != b).then(|| name_of(world, a)), name_of(world, b));
-        let limit = impact.joint.map(|id| of_joint(world, id, "limit"));
+        let limit = impact.joint.map(|id| OfLimit { angular_impulse, joint: of_joint(world, id, "limit") });
         Line::Impact { time, a, b, point, normal, approach_speed, impulse, energy_loss, limit }
     })
 }

@@ -320,9 +320,9 @@ fn book(
             journal.note_impact(
                 region.time(),
                 region.pair(link),
-                [point.position, point.normal, impulse.linear],
-                speed,
-                -impulse.power(mean),
+                [point.position, point.normal],
+                impulse.shifted(origin - point.position),
+                [speed, -impulse.power(mean)],
             );
         }
     }
