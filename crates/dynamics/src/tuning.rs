@@ -46,10 +46,13 @@ pub(crate) const LOOP_COMPLIANCE: f64 = 1e-3;
 /// branch; lower, and a loop that has begun to creep goes on.
 pub(crate) const STANDING: f64 = 0.01;
 
-/// A loop coasts if stiff joints would need substeps of fewer radians than this times the fourth root of the tolerance.
-/// Higher, and a loop that only comes near a dead point loses energy; lower, and drift turns a four-bar onto its other
-/// branch.
-pub(crate) const SHARP_BEND: f64 = 2.0;
+/// A loop may coast if stiff joints would need substeps of fewer radians than this times the fourth root of the tolerance,
+/// and have made an error of the second figure in tolerances. More of the first or less of the second, and a loop that only
+/// comes near a dead point loses energy; the other way, and drift turns a four-bar onto its other branch.
+pub(crate) const SHARP_BEND: (f64, f64) = (2.0, 1e-3);
+/// And it does if that makes the error this many times smaller. Higher, and a four-bar turns onto its other branch;
+/// lower, and a slow linkage gives way under its load.
+pub(crate) const COASTING_GAIN: f64 = 10.0;
 
 /// A loop whose joints are open by this many drifts is stretched. Higher, and a straight bridge is lifted and dropped
 /// for ever; lower, and a four-bar is stiffened at its dead point.

@@ -178,3 +178,13 @@ pub fn integrate<const N: usize>(
     }
     state
 }
+
+/// The same world, with a ball wedged between two walls beside its bodies. That ball's impacts never end.
+pub fn beside_a_rattle(mut world: World, place: Vec3) -> World {
+    let elastic = Material::default().with_restitution(1.0).with_friction(0.0);
+    let wall = |side: f64| fixed(Shape::rectangle(0.1, 0.1), place + Vec3::z() * (side * 0.500_000_1));
+    for body in [wall(-1.0), wall(1.0), ball(0.5, place).mass(1e-12).velocity([0.0, 0.0, 3.0])] {
+        world.add(body.material(elastic.clone())).unwrap();
+    }
+    world
+}

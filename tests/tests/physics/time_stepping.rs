@@ -111,16 +111,6 @@ fn a_press_crushes_a_ball_by_name() {
     }
 }
 
-/// The same world, with a ball wedged between two walls beside its bodies. That ball's impacts never end.
-fn beside_a_rattle(mut world: World, place: Vec3) -> World {
-    let elastic = Material::default().with_restitution(1.0).with_friction(0.0);
-    let wall = |side: f64| fixed(Shape::rectangle(0.1, 0.1), place + Vec3::z() * (side * 0.500_000_1));
-    for body in [wall(-1.0), wall(1.0), ball(0.5, place).mass(1e-12).velocity([0.0, 0.0, 3.0])] {
-        world.add(body.material(elastic.clone())).unwrap();
-    }
-    world
-}
-
 #[test]
 fn a_time_stepped_block_slides_as_far_as_its_friction_says() {
     // Its swept bound holds the rattle's, so that they are one region.

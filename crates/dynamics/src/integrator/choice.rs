@@ -96,7 +96,8 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
     let is_new =
         |manifold: &Manifold| may_be_held && island.points[manifold.points.clone()].iter().all(|it| it.load() == 0.0);
     let mut is_trial = island.manifolds.iter().any(is_new);
-    let may_be_squeezed = !island.joints.is_empty() || island.has_close_fit();
+    let close_fits = island.close_fits();
+    let may_be_squeezed = !(island.joints.is_empty() && close_fits.is_empty());
     for round in 0..PRESSURE_ROUNDS {
         let constraints = solver.restart(island.members.len());
         for ((manifold, mode), resting) in island.manifolds.iter().zip(&*modes).zip(&resting) {
@@ -133,10 +134,12 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
         }
     }
     // A contact without a load is kept closed only to share that of others. Its friction would work on rounding.
+    // The far side of a close fit could take a share only by pulling.
     let is_idle = kinematics.points.iter().all(|point| point.load() == 0.0);
     for (block, (manifold, mode)) in island.manifolds.iter().zip(modes).enumerate() {
         close((solver, block), &kinematics.contact(island, manifold), manifold, mode, scales, fastest);
-        if is_idle || (is_trial && is_new(manifold)) {
+        let shares_none = is_idle || (mode.chosen_loads[0] == 0.0 && close_fits.contains(&block));
+        if shares_none || (is_trial && is_new(manifold)) {
             mode.open();
         }
     }
@@ -305,5 +308,5 @@ fn close(
     }
     mode.slack = mode.slack.max(load * scales.slack() / scales.acceleration);
     mode.grips.iter_mut().zip(solver.parts[0].cone_impulses(block)).for_each(|(grip, force)| grip.chosen_force = force);
-    mode.restore();
+    mode.take_chosen();
 }

@@ -114,16 +114,18 @@ impl Island<'_> {
         self.supports.push((name, still));
     }
 
-    /// Whether some member touches another, or the supports, on opposite sides.
-    pub(super) fn has_close_fit(&self) -> bool {
-        let key = |manifold: &Manifold| {
+    /// The manifolds at which a member touches another, or the supports, on opposite sides.
+    pub(super) fn close_fits(&self) -> SmallVec<[usize; 4]> {
+        let key = |(index, manifold): (usize, &Manifold)| {
             let [a, b] = manifold.sides.map(|side| self.place(side).min(self.members.len()));
-            ([a.min(b), a.max(b)], self.points[manifold.points.start].normal * if a < b { 1.0 } else { -1.0 })
+            ([a.min(b), a.max(b)], self.points[manifold.points.start].normal * if a < b { 1.0 } else { -1.0 }, index)
         };
-        let mut pairs: SmallVec<[_; 8]> = self.manifolds.iter().map(key).collect();
+        let mut pairs: SmallVec<[_; 8]> = self.manifolds.iter().enumerate().map(key).collect();
         pairs.sort_unstable_by_key(|it| it.0);
-        let is_opposed = |pair: &[(_, Vec3)]| pair.iter().any(|a| pair.iter().any(|b| a.1.dot(&b.1) < -0.9));
-        pairs.chunk_by(|a, b| a.0 == b.0).any(is_opposed)
+        let opposed = pairs
+            .chunk_by(|a, b| a.0 == b.0)
+            .flat_map(|pair| pair.iter().filter(|a| pair.iter().any(|b| a.1.dot(&b.1) < -0.9)));
+        opposed.map(|it| it.2).collect()
     }
 
     /// Where a body is in a list of the members followed by the supports.

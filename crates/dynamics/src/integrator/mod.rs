@@ -39,7 +39,7 @@ use stiffness::Stiffness;
 use crate::joint::Tree;
 use crate::solver::Solver;
 use crate::trajectory::Change;
-use crate::tuning::{SUBSTEP_SOLVES, SUBSTEP_TURN};
+use crate::tuning::{COASTING_GAIN, SUBSTEP_SOLVES, SUBSTEP_TURN};
 use crate::{State, Trajectory};
 
 /// What is asked of one substep.
@@ -341,30 +341,46 @@ impl Integrator {
         let first = Trial::new(longest, request.suggestion, request.tolerance, island.manifolds.is_empty());
         let mut trial = first;
         for _ in 0..ATTEMPTS {
-            let (scheme, length) = (trial.scheme(), trial.length);
-            let error = self
-                .attempt(
-                    scheme,
-                    usize::from(!self.record.depends_on_length(length))..scheme.last + 1,
-                    island,
-                    request,
-                    length,
-                )
-                .map_or(f64::INFINITY, |()| self.record.error(scheme, island, &self.stage.scales, length));
-            let suggestion = trial.suggest(error);
-            if self.stage.stiffness.coast(suggestion, request.tolerance) {
-                self.stage.kinematics.place(island, request.span[0], |member| island.members[member].state);
-                self.record.extrapolate_slips(&[], longest, &mut self.stage.modes);
-                self.first_stage(island, request, longest)?;
-                trial = first;
+            let error = self.error_of(&trial, island, request);
+            let (suggestion, stiff) = (trial.suggest(error), self.stage.stiffness);
+            if stiff.may_coast(suggestion, error, request.tolerance) {
+                self.restart_with(Stiffness::COASTING, island, request, trial.length)?;
+                if self.error_of(&trial, island, request) < error / COASTING_GAIN {
+                    trial = first;
+                    self.restart_with(Stiffness::COASTING, island, request, longest)?;
+                } else {
+                    self.restart_with(stiff.for_good(), island, request, trial.length)?;
+                }
             } else if error <= 1.0 {
-                let is_steady = self.record.is_steady(scheme.last, island, &self.stage.scales);
-                return Ok((scheme, length, if is_steady { f64::INFINITY } else { suggestion }));
+                let is_steady = self.record.is_steady(trial.scheme().last, island, &self.stage.scales);
+                return Ok((trial.scheme(), trial.length, if is_steady { f64::INFINITY } else { suggestion }));
             } else {
                 trial = trial.shortened(suggestion);
             }
         }
         Err(Unsolved)
+    }
+
+    /// Makes an attempt, and returns its error in tolerances.
+    fn error_of(&mut self, trial: &Trial, island: &Island, request: &Request) -> f64 {
+        let (scheme, length) = (trial.scheme(), trial.length);
+        let stages = usize::from(!self.record.depends_on_length(length))..scheme.last + 1;
+        let made = self.attempt(scheme, stages, island, request, length);
+        made.map_or(f64::INFINITY, |()| self.record.error(scheme, island, &self.stage.scales, length))
+    }
+
+    /// Finds the first stage again, with joints of another stiffness.
+    fn restart_with(
+        &mut self,
+        stiffness: Stiffness,
+        island: &Island,
+        request: &Request,
+        length: f64,
+    ) -> Result<(), Unsolved> {
+        self.stage.stiffness = stiffness;
+        self.stage.kinematics.place(island, request.span[0], |member| island.members[member].state);
+        self.record.extrapolate_slips(&[], length, &mut self.stage.modes);
+        self.first_stage(island, request, length)
     }
 
     /// Gives the members the trajectories of the substep that has been integrated.

@@ -69,11 +69,16 @@ impl Mode {
         })
     }
 
-    /// Goes back to the forces that chose it.
+    /// Goes back to the forces that chose it. Near a dead point, holding a contact closed that hardly presses could
+    /// take any force.
     pub(super) fn restore(&mut self) {
-        if self.chosen_loads[0] == 0.0 {
+        if self.chosen_loads[0] <= 0.01 * self.slack {
             self.open();
         }
+        self.take_chosen();
+    }
+
+    pub(super) fn take_chosen(&mut self) {
         self.loads = self.chosen_loads;
         self.grips.iter_mut().for_each(|grip| grip.force = grip.chosen_force);
     }

@@ -3,6 +3,7 @@
 //! Such contacts can pass load among themselves. So a margin may run out while the motion goes on as it was, and a wedge
 //! may let go while every margin holds. Both are told by choosing the modes anew along the substep.
 
+use super::modes::Mode;
 use super::{Island, Member, Stage, choice};
 use crate::Trajectory;
 
@@ -38,7 +39,7 @@ impl Course<'_, '_> {
         after
     }
 
-    /// Whether the modes that would be chosen at a share of it give the same accelerations.
+    /// Whether the modes that would be chosen at a share of it give the same accelerations, and rub at no new place.
     fn goes_on(&self, share: f64, probe: &mut Stage, work: &mut usize) -> bool {
         let (Self { island, stage, trajectories, .. }, time) = (self, self.start + share * self.length);
         probe.kinematics.joints.links.clone_from(&island.joints);
@@ -51,8 +52,13 @@ impl Course<'_, '_> {
             let turning = member.inertia.angular_velocity(&state.orientation, torque - member.torque) - angular;
             (acceleration - body.velocity - linear).norm() + turning.norm() * member.radius <= stage.scales.slack()
         };
+        // A motor may keep the motion as it was while the friction moves to another contact, as in a slot.
+        let starts_to_rub = |(old, new): (&Mode, &Mode)| {
+            old.corners.is_empty() && new.chosen_loads[0] > new.slack && new.grips.iter().any(|grip| !grip.sticks)
+        };
         choice::choose(island, probe, true, work).is_ok()
             && probe.is_solved
+            && !stage.modes.iter().zip(&probe.modes).any(starts_to_rub)
             && island.members.iter().enumerate().all(|it| agrees(probe, it))
     }
 }

@@ -3,10 +3,11 @@
 //! Rows that are redundant, or nearly so, give way a little. A loop that passes a dead point must give way far more and
 //! coast, or drift would bend its path onto its other branch. But a loop that stays near such a pose would creep under
 //! its load or lose energy, and so would a chain under a great mass ratio. So rows that give way are stiffened until
-//! they hold, and a loop coasts only if its path then bends too sharply to be followed.
+//! they hold, and a loop coasts only if its path then bends too sharply to be followed, and giving way mends that.
 
 use super::{Island, Stage};
 use crate::constraint::{Constraints, UNBOUNDED};
+use crate::joint::Link;
 use crate::tuning::{SHARP_BEND, STANDING, STIFFENING};
 
 /// How much stiffer the rows of a substep have been made.
@@ -21,14 +22,18 @@ pub(super) struct Stiffness {
 }
 
 impl Stiffness {
-    /// Lets a moving loop give way again if, with stiff rows, only substeps of this `length` keep within the
-    /// `tolerance`. Returns whether it does.
-    pub(super) fn coast(&mut self, length: f64, tolerance: f64) -> bool {
-        let coasts = self.rounds > 0 && self.pace > 0.0 && length * self.pace < SHARP_BEND * tolerance.sqrt().sqrt();
-        if coasts {
-            *self = Self { is_final: true, ..Self::default() };
-        }
-        coasts
+    pub(super) const COASTING: Self = Self { rounds: 0, first_give: 0.0, is_final: true, pace: 0.0 };
+
+    /// Whether a moving loop's stiff rows may be why an attempt has made this `error`, and only substeps of this `length`
+    /// keep within the `tolerance`.
+    pub(super) fn may_coast(&self, length: f64, error: f64, tolerance: f64) -> bool {
+        let (most_turn, least_error) = (SHARP_BEND.0 * tolerance.sqrt().sqrt(), SHARP_BEND.1);
+        self.rounds > 0 && self.pace > 0.0 && length * self.pace < most_turn && error > least_error
+    }
+
+    /// The same stiffness, for a loop that must not coast.
+    pub(super) fn for_good(self) -> Self {
+        Self { is_final: true, pace: 0.0, ..self }
     }
 }
 
@@ -39,7 +44,7 @@ pub(super) fn stiffen(stage: &mut Stage, island: &Island) -> bool {
     let Stage { kinematics, modes, scales, solver, stiffness, .. } = stage;
     let joints = &kinematics.joints;
     // Redundant contacts disagree by their drift however stiff they are.
-    let may_creep = island.manifolds.is_empty() || joints.links.iter().any(|link| link.loop_mass > 0.0);
+    let may_creep = island.manifolds.is_empty() || joints.links.iter().any(Link::gives_way);
     if stiffness.is_final || !(solver.is_redundant() && may_creep) {
         return false;
     }

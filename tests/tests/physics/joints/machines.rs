@@ -1,4 +1,4 @@
-//! Carts and grippers, in which joints and contacts are redundant or motors stall.
+//! Carts, grippers, jacks and slots, in which joints and contacts are redundant or motors stall.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -101,4 +101,63 @@ fn a_brake_disc_on_bearings_presses_evenly() {
     let run = run.after(0.5);
     close(100.0 - run.body(0).angular_velocity().x, 2.0 / 3.0 * 0.3 * 20.0 * 0.1 / 0.025 * 0.5, 1e-2);
     assert_eq!(run.world.fallbacks(), 0);
+}
+
+#[test]
+fn a_slow_jack_of_light_links_lifts_a_heavy_load() {
+    let (knee, rod) = (v(0.2 * 0.2f64.cos(), 0.0, 0.2 * 0.2f64.sin()), |at: Vec3| ball(0.005, at).mass(0.3));
+    let (foot, load) = (X * 2.0 * knee.x, block([0.4, 0.4, 0.2], knee + Z * 0.12).mass(500.0));
+    let run = on_earth(0.0, 0.5).with([ball(0.02, knee).mass(0.3), rod((knee + foot) / 2.0), rod(foot), load]);
+    let run =
+        run.hung(2, Joint::slider(X).motor(-0.005, 1e6)).hung(3, Joint::slider(Z)).hung(0, Joint::hinge(ORIGIN, Y));
+    let run = run.joined([0, 1], Joint::hinge(knee, Y)).joined([1, 2], Joint::hinge(foot, Y)).after(0.5).balanced(1e-6);
+    let span = knee.x - 0.0025 / 2.0;
+    close(run.joint(1).position(), (0.04 - span * span).sqrt() - knee.z, 1e-6);
+}
+
+/// Two walls along x, and between them a pin of exactly their distance that a motor turns about the origin.
+fn pin_in_a_slot(slot: Body, pin: Vec3, speed: f64) -> Run {
+    let pin = Body::new(Shape::cylinder(0.01, 0.03)).mass(0.5).position(pin);
+    in_space(0.0, 0.2).with([slot, pin]).hung(1, Joint::hinge(ORIGIN, Z).motor(speed, 100.0))
+}
+
+fn slot() -> Body {
+    let wall = |side: f64| (carom_geom::Pose::translation(0.0, 0.015 * side, 0.0), Shape::cuboid([0.8, 0.01, 0.02]));
+    Body::new(Shape::compound(vec![wall(1.0), wall(-1.0)]).unwrap()).mass(1.0)
+}
+
+#[test]
+fn a_pin_that_fits_its_slot_exactly_does_not_jam() {
+    // As in a Geneva drive, the pin starts along the slot.
+    let (pin, pivot) = (Y * 0.1, v(0.15, 0.1, 0.0));
+    let drive = pin_in_a_slot(slot().position(pivot), pin, -2.0).hung(0, Joint::hinge(pivot, Z).friction(0.05)).world;
+    for (world, is_stepped) in [(drive.clone(), false), (beside_a_rattle(drive, Z * 0.6), true)] {
+        let run = Run::of(world).after(0.5);
+        let arm = pivot - turn(Z, -1.0) * pin;
+        close(run.joint(1).position(), arm.y.atan2(arm.x), 1e-3);
+        // The hinge takes 0.036 J, and a jam would take several joules.
+        assert!(run.world.energy().friction_loss < 0.1, "{:?}", run.world.energy());
+        assert_eq!(run.world.local_errors().any(|it| it.body.index() == 1 && it.has_fallbacks), is_stepped);
+    }
+}
+
+#[test]
+fn a_yoke_rubs_on_whichever_side_bears_the_load() {
+    // The pin presses with m ω² r |sin θ| and its inner side slips at ω (r |sin θ| − its radius).
+    let mut run = pin_in_a_slot(slot(), X * 0.1, 5.0).hung(0, Joint::slider(Y)).after(0.1);
+    let before = run.world.energy().friction_loss;
+    run.world.set_dt(std::f64::consts::TAU / 5.0 / 7.0).unwrap();
+    let run = run.after(std::f64::consts::TAU / 5.0);
+    let rubbed = |angle: f64| 0.2 * 2.5 * angle.sin().abs() * (0.1 * angle.sin().abs() - 0.01).abs();
+    let expected: f64 = (0..1000).map(|it| rubbed(f64::from(it) * std::f64::consts::TAU / 1000.0)).sum();
+    close(run.world.energy().friction_loss - before, expected * std::f64::consts::TAU / 1000.0, 1e-4);
+    assert_eq!(run.world.fallbacks(), 0);
+}
+
+#[test]
+fn a_screw_that_has_stalled_on_its_work_turns_no_farther() {
+    let run = on_earth(0.0, 0.5).with([floor(), block([0.1; 3], Z * 0.05), block([0.06; 3], Z * 0.135), bob(Z)]);
+    let mut run = run.hung(3, Joint::hinge(Z, Z).motor(40.0, 14.0)).hung(2, Joint::slider(Z));
+    run.world.add_joint(Joint::gear([0, 1].map(|it| run.joint(it).id()), -5e-4)).unwrap();
+    close(run.after(4.0).balanced(1e-6).joint(0).position(), 10.0, 1e-6);
 }

@@ -107,6 +107,10 @@ fn add_block(
     // a machine's wheels, or two would take all the load.
     let is_settling = kick.is_quiet && points.len() > 1 && points.iter().any(|point| point.load() > 0.0);
     let hover = if is_settling || bodies.is_machine { it.tolerance.overlap() } else { 0.0 };
+    // The two sides of an exact fit are given some play, or the errors of their aims would squeeze it without bound.
+    let is_fitted =
+        it.points.len() > points.len() && it.points.iter().any(|other| other.normal.dot(&points[0].normal) < -0.9);
+    let (play, hover) = if is_fitted { (it.tolerance.overlap() / 2.0, 0.0) } else { (0.0, hover) };
     // The flight is straight, so a point that turns must be aimed to end on the other surface.
     let turns = it.of(&bodies.travels).map(|it| it.turn > 0.0);
     let is_aimed =
@@ -122,7 +126,10 @@ fn add_block(
         let (closing, bounds) = kick
             .aim_point(point.gap, [speed, drift], [block.restitution, block.rest_speed], &it.tolerance)
             .unwrap_or_else(|| {
-                (kick.closing(point.gap, hover, &it.tolerance) + swerve(place, point) * kick.next / 2.0, PUSH_ONLY)
+                (
+                    kick.closing(point.gap + play, hover, &it.tolerance) + swerve(place, point) * kick.next / 2.0,
+                    PUSH_ONLY,
+                )
             });
         rows.normal(point, closing, bounds, (point.load() * warmth).clamp(0.0, bounds[1]));
     }
