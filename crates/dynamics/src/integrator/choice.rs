@@ -16,7 +16,7 @@ use crate::tuning::{BORNE_EFFORT, PRESSURE_ROUNDS, UNSOLVED};
 
 /// Gives each manifold of an island at rest the mode in which all its points press, without a solve.
 pub(super) fn assume_standing(island: &Island, stage: &mut Stage) {
-    (stage.is_solved, stage.keeps_shares, stage.is_wedged) = (false, false, false);
+    (stage.is_solved, stage.keeps_shares) = (false, false);
     stage.joint_modes.clear();
     stage.modes.clear();
     stage.modes.extend(island.manifolds.iter().map(|manifold| {
@@ -30,8 +30,7 @@ pub(super) fn assume_standing(island: &Island, stage: &mut Stage) {
 /// solver. Unless it `captures` them, a point that parts bears no load, and a slow slip goes on.
 pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {
     solve_finely(island, stage, captures, work)?;
-    stage.is_wedged = is_wedged(island, stage);
-    if !stage.is_wedged {
+    if stage.wedges(island).next().is_none() {
         return Ok(());
     }
     // A wedge can go on holding by pressing ever harder. It presses no more than it must, so it lets go if forces that
@@ -44,16 +43,7 @@ pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &
         (stage.kinematics.points, stage.kinematics.joints.links) = (points, links);
         solve_finely(island, stage, captures, work)?;
     }
-    stage.is_wedged = is_wedged(island, stage);
     Ok(())
-}
-
-fn is_wedged(island: &Island, stage: &Stage) -> bool {
-    let is_strained = |(manifold, mode): (&Manifold, &Mode)| {
-        let most = manifold.surface.static_friction * mode.chosen_loads[0] - mode.slack;
-        most > 0.0 && mode.grips.first().is_some_and(|it| it.sticks && it.chosen_force.linear.norm() >= most)
-    };
-    !island.joints.is_empty() && island.manifolds.iter().zip(&stage.modes).any(is_strained)
 }
 
 fn solve_finely(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {

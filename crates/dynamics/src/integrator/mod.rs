@@ -100,8 +100,6 @@ struct Stage {
     tree: Tree,
     /// The least forces would break a bound, so redundant contacts keep the shares that chose the modes.
     keeps_shares: bool,
-    /// Some contact sticks only with all the friction that it has, and joints could press it harder.
-    is_wedged: bool,
     stiffness: Stiffness,
 }
 
@@ -111,6 +109,15 @@ impl Stage {
         self.kinematics.joints.links.clone_from(&island.joints);
         self.kinematics.place(island, request.span[0], |member| island.members[member].state);
         (self.scales, self.stiffness) = (Scales::of(island, &self.kinematics, request), Stiffness::default());
+    }
+
+    /// The manifolds that stick only with all the friction that they have, if there are joints to press them harder.
+    fn wedges(&self, island: &Island) -> impl Iterator<Item = usize> {
+        (0..if island.joints.is_empty() { 0 } else { self.modes.len() }).filter(|&index| {
+            let mode = &self.modes[index];
+            let most = island.manifolds[index].surface.static_friction * mode.chosen_loads[0] - mode.slack;
+            most > 0.0 && mode.grips.first().is_some_and(|it| it.sticks && it.chosen_force.linear.norm() >= most)
+        })
     }
 
     /// When the first sliver of a face will have grown into a patch.

@@ -19,33 +19,43 @@ pub(super) struct Course<'s, 'a> {
 impl Course<'_, '_> {
     /// The share of it through which the modes last, if their first margin runs out at the share `event`.
     pub(super) fn lasting_share(&self, event: f64, probe: &mut Stage, work: &mut usize) -> f64 {
-        let mut goes_on = |share: f64| self.goes_on(share, probe, work);
-        let may_break = self.island.joints.iter().any(|it| it.joint.strength.is_finite());
+        let Self { island, stage, .. } = self;
+        let may_break = island.joints.iter().any(|it| it.joint.strength.is_finite());
         let mut later = [1.0, 0.5, 0.25, 0.1, 0.02].into_iter().take_while(|&it| it > 1.5 * event);
-        if self.stage.solver.is_redundant()
+        if stage.solver.is_redundant()
             && !may_break
-            && let Some(share) = later.find(|&it| goes_on(it))
+            && let Some(share) = later.find(|&it| self.choose_at(it, probe, work) && self.goes_on(it, probe))
         {
             return share;
         }
-        if !self.stage.is_wedged || goes_on(event) {
+        let mut has_let_go = |share: f64| {
+            self.choose_at(share, probe, work)
+                && stage.wedges(island).any(|it| probe.modes[it].grips.first().is_none_or(|grip| !grip.sticks))
+        };
+        if stage.wedges(island).next().is_none() || !has_let_go(event) {
             return event;
         }
         let (mut before, mut after) = (0.0, event);
-        while (after - before) * self.length > self.stage.scales.grace() {
+        while (after - before) * self.length > stage.scales.grace() {
             let middle = f64::midpoint(before, after);
-            *(if goes_on(middle) { &mut before } else { &mut after }) = middle;
+            *(if has_let_go(middle) { &mut after } else { &mut before }) = middle;
         }
         after
     }
 
-    /// Whether the modes that would be chosen at a share of it give the same accelerations, and rub at no new place.
-    fn goes_on(&self, share: f64, probe: &mut Stage, work: &mut usize) -> bool {
+    /// Gives the probe the modes that would be chosen at a share of it, and returns whether there are any.
+    fn choose_at(&self, share: f64, probe: &mut Stage, work: &mut usize) -> bool {
+        let time = self.start + share * self.length;
+        probe.kinematics.joints.links.clone_from(&self.island.joints);
+        probe.kinematics.place(self.island, time, |member| self.trajectories[member].at(time));
+        probe.scales = self.stage.scales;
+        choice::choose(self.island, probe, true, work).is_ok() && probe.is_solved
+    }
+
+    /// Whether those give the same accelerations, and rub at no new place.
+    fn goes_on(&self, share: f64, probe: &Stage) -> bool {
         let (Self { island, stage, trajectories, .. }, time) = (self, self.start + share * self.length);
-        probe.kinematics.joints.links.clone_from(&island.joints);
-        probe.kinematics.place(island, time, |member| trajectories[member].at(time));
-        probe.scales = stage.scales;
-        let agrees = |probe: &Stage, (index, member): (usize, &Member)| {
+        let agrees = |(index, member): (usize, &Member)| {
             let (body, state) = (&probe.kinematics.bodies[index], trajectories[index].at(time));
             let ([linear, angular], [acceleration, torque]) =
                 (probe.solver.change(body), trajectories[index].acceleration_and_torque(time));
@@ -56,9 +66,6 @@ impl Course<'_, '_> {
         let starts_to_rub = |(old, new): (&Mode, &Mode)| {
             old.corners.is_empty() && new.chosen_loads[0] > new.slack && new.grips.iter().any(|grip| !grip.sticks)
         };
-        choice::choose(island, probe, true, work).is_ok()
-            && probe.is_solved
-            && !stage.modes.iter().zip(&probe.modes).any(starts_to_rub)
-            && island.members.iter().enumerate().all(|it| agrees(probe, it))
+        island.members.iter().enumerate().all(agrees) && !stage.modes.iter().zip(&probe.modes).any(starts_to_rub)
     }
 }
