@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use carom_geom::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::assets::{Files, Packed, portable};
-use crate::build::ShapeCache;
+use crate::build::{DEFAULT_GRAVITY, ShapeCache};
 use crate::error::{Fault, SceneError};
 use crate::format::Entries;
 use crate::json::{Document, Key, Step, child, unknown};
@@ -174,8 +175,10 @@ pub(crate) fn set(document: &mut Document, Setting { key, words, json }: &Settin
         let step = step(text, words[..depth].last().copied(), word)
             .map_err(|reason| here(format!("cannot set `{key}`: {reason}")))?;
         let Some(inner) = child(text, &step) else {
+            let (words, json) =
+                whole_vector(words, json).filter(|it| depth < it.0.len()).unwrap_or_else(|| (words, json.clone()));
             let member =
-                member(&words[depth..], json).map_err(|reason| here(format!("cannot set `{key}`: {reason}")))?;
+                member(&words[depth..], &json).map_err(|reason| here(format!("cannot set `{key}`: {reason}")))?;
             let comma = if text[1..].trim_start().starts_with('}') { "" } else { "," };
             let at = document.offset_of(text) + 1;
             document.text.insert_str(at, &format!("{member}{comma}"));
@@ -226,4 +229,21 @@ fn member(words: &[&str], json: &str) -> Result<String, String> {
     }
     let keys: Vec<String> = words.iter().map(|word| format!("{}: ", Value::from(*word))).collect();
     Ok(format!("{}{json}{}", keys.join("{"), "}".repeat(words.len() - 1)))
+}
+
+/// If the words name one entry of a vector that has a fixed default, the words for that vector and its whole value.
+fn whole_vector<'w>(words: &'w [&'w str], json: &str) -> Option<(&'w [&'w str], String)> {
+    let (last, vector) = words.split_last()?;
+    let default = match vector {
+        ["gravity"] => DEFAULT_GRAVITY,
+        ["bodies", _, key] | ["generators", _, "body", key]
+            if ["position", "velocity", "angular_velocity"].contains(key) =>
+        {
+            Vec3::zeros()
+        }
+        _ => return None,
+    };
+    let mut entries = [default.x, default.y, default.z].map(|entry| entry.to_string());
+    *entries.get_mut(index(last)?)? = json.to_owned();
+    Some((vector, format!("[{}]", entries.join(", "))))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use carom::geom::Frame;
-use carom::{BodyId, BodyRef, JointKind, JointRef, Mat3, Material, Motion, Scene, Vec3, World};
+use carom::{BodyRef, JointKind, JointRef, Mat3, Material, Motion, Owner, Scene, Stream, Vec3, World};
 use serde::{Serialize, Serializer};
 
 use super::support::{Outcome, SceneArgs, counted, name_of, note, number, print, print_json, printable, table, vector};
@@ -38,6 +38,7 @@ struct Info<'a> {
     periodic: BTreeMap<&'static str, [f64; 2]>,
     pairs: Vec<Pair>,
     joints: Vec<JointInfo<'a>>,
+    streams: Vec<StreamInfo<'a>>,
     warnings: Vec<String>,
     #[serde(serialize_with = "stream_bodies")]
     bodies: (&'a World, &'a [Users<'a>]),
@@ -65,6 +66,13 @@ struct JointInfo<'a> {
     anchors: [Vec3; 2],
     axis: Option<Vec3>,
     length: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct StreamInfo<'a> {
+    name: Option<&'a str>,
+    #[serde(flatten)]
+    flow: carom::Flow,
 }
 
 #[derive(Serialize)]
@@ -108,6 +116,7 @@ pub(super) fn run(args: &Args) -> Outcome {
         periodic: periodic(world),
         pairs: pairs(world, &materials),
         joints: world.joints().map(|joint| joint_info(world, joint)).collect(),
+        streams: world.streams().iter().map(|it| StreamInfo { name: it.name(), flow: it.flow() }).collect(),
         warnings: scene.warnings().iter().map(ToString::to_string).collect(),
         bodies: (world, &materials),
     })
@@ -156,51 +165,65 @@ fn periodic(world: &World) -> BTreeMap<&'static str, [f64; 2]> {
     ["x", "y", "z"].into_iter().zip(world.periodic()).filter_map(|(axis, ends)| Some((axis, ends?))).collect()
 }
 
-/// The bodies that have one material.
+/// One material, and the bodies and streams that touch with it.
 struct Users<'a> {
     material: &'a Material,
     label: String,
-    first: BodyId,
-    count: usize,
+    /// The places of the first and the last of them.
+    owners: Option<[usize; 2]>,
     any_dynamic: bool,
 }
 
 fn materials(world: &World) -> Vec<Users<'_>> {
     let mut all: Vec<Users> = Vec::new();
-    for body in world.bodies() {
-        let (material, is_dynamic) = (body.material(), body.motion() == Motion::Dynamic);
-        if let Some(users) = all.iter_mut().find(|users| users.material == material) {
-            users.count += 1;
-            users.any_dynamic |= is_dynamic;
-        } else if all.len() < MOST_MATERIALS {
-            let unnamed =
-                || format!("(unnamed {})", 1 + all.iter().filter(|users| users.material.name.is_none()).count());
-            let label = material.name.as_deref().map_or_else(unnamed, str::to_owned);
-            all.push(Users { material, label, first: body.id(), count: 1, any_dynamic: is_dynamic });
-        } else {
-            note("warning", format!("only the first {MOST_MATERIALS} materials are paired"));
-            break;
+    for (place, (owner, touching)) in world.materials().enumerate() {
+        // A stream's copies meet each other.
+        let (own, places, is_dynamic) = match owner {
+            Owner::Body(body) => (Some(body.material()), [2 * place; 2], body.motion() == Motion::Dynamic),
+            Owner::Stream(_) => (None, [2 * place, 2 * place + 1], true),
+        };
+        for material in own.into_iter().chain(touching) {
+            let Some(users) = users_of(&mut all, material) else {
+                note("warning", format!("only the first {MOST_MATERIALS} materials are paired"));
+                return all;
+            };
+            if touching.contains(material) {
+                users.owners = Some([users.owners.unwrap_or(places)[0], places[1]]);
+                users.any_dynamic |= is_dynamic;
+            }
         }
     }
     all
 }
 
+/// Adds the material if it is new, and there is room.
+fn users_of<'s, 'a>(all: &'s mut Vec<Users<'a>>, material: &'a Material) -> Option<&'s mut Users<'a>> {
+    let place = all.iter().position(|users| users.material == material).unwrap_or(all.len());
+    if place == all.len() && place < MOST_MATERIALS {
+        let unnamed = || format!("(unnamed {})", 1 + all.iter().filter(|users| users.material.name.is_none()).count());
+        let label = material.name.as_deref().map_or_else(unnamed, str::to_owned);
+        all.push(Users { material, label, owners: None, any_dynamic: false });
+    }
+    all.get_mut(place)
+}
+
 /// Each pair of materials that can meet, with the values that the engine uses for it.
 fn pairs(world: &World, materials: &[Users]) -> Vec<Pair> {
     let all = materials.iter().enumerate().flat_map(|(index, a)| materials[index..].iter().map(move |b| (a, b)));
-    let can_meet = all.filter(|(a, b)| (a.any_dynamic || b.any_dynamic) && (a.first != b.first || a.count > 1));
+    let are_apart = |a: &Users, b: &Users| a.owners.zip(b.owners).is_some_and(|(a, b)| a != b || a[0] != a[1]);
+    let can_meet = all.filter(|(a, b)| (a.any_dynamic || b.any_dynamic) && are_apart(a, b));
     let pair = |(a, b): (&Users, &Users)| {
-        let surface = world.surface(a.first, b.first)?;
-        Some(Pair {
+        let surface = world.mix(a.material, b.material);
+        Pair {
             materials: [a.label.clone(), b.label.clone()],
             restitution: surface.restitution,
             friction: surface.friction,
             static_friction: surface.static_friction,
             rolling_friction: surface.rolling_friction,
             spinning_friction: surface.spinning_friction,
-        })
+        }
     };
-    can_meet.filter_map(pair).collect()
+    can_meet.map(pair).collect()
 }
 
 fn describe(out: &mut dyn Write, scene: &Scene, materials: &[Users]) -> io::Result<()> {
@@ -234,6 +257,9 @@ fn describe(out: &mut dyn Write, scene: &Scene, materials: &[Users]) -> io::Resu
         writeln!(out, "  and {} more, which --json lists", count - MOST_ROWS)?;
     }
 
+    let header = ["name", "copies a second", "from (s)", "until (s)"];
+    section(out, "Streams", &headed(header, world.streams().iter().map(stream_row)))?;
+
     let header = ["material", "against", "restitution", "friction", "static", "rolling (m)", "spinning (m)"];
     section(out, "Pairs", &headed(header, pairs(world, materials).into_iter().map(pair_row)))
 }
@@ -256,6 +282,11 @@ fn shape_row(body: BodyInfo) -> Option<[String; 5]> {
 fn joint_row(joint: JointInfo) -> [String; 6] {
     let [axis, length] = [joint.axis.map(vector), joint.length.map(number)].map(Option::unwrap_or_default);
     [joint.name.into(), joint.r#type.into(), joint.bodies.join(", "), vector(joint.anchors[1]), axis, length]
+}
+
+fn stream_row(stream: &Stream) -> [String; 4] {
+    let (name, flow) = (stream.name().unwrap_or("(unnamed)"), stream.flow());
+    [name.into(), number(flow.rate), number(flow.start), flow.stop.map(number).unwrap_or_default()]
 }
 
 fn body_row(body: BodyInfo) -> [String; 7] {

@@ -92,3 +92,21 @@ fn a_copy_that_is_still_to_come_can_be_selected() {
     let rows = sandbox.read("t.csv");
     assert_eq!(rows.lines().skip(1).map(|row| row.contains(",drop3,")).collect::<Vec<_>>(), [true; 2]);
 }
+
+#[test]
+fn a_stream_shows_in_the_summary_in_a_sweep_and_in_info() {
+    let ball = json!({ "type": "sphere", "radius": 0.01 });
+    let drop = json!({ "body": { "name": "drop", "shape": ball, "material": "sand" }, "rate": 10 });
+    let parts = json!({ "type": "compound", "parts": [{ "shape": ball, "material": "rubber" }] });
+    let sandbox = Sandbox::with(&json!({
+        "gravity": [0, 0, 0], "dt": 0.1, "duration": 0.5, "materials": { "sand": {}, "rubber": {}, "ice": {} },
+        "bodies": [{ "shape": parts, "position": [1, 0, 0], "material": "ice" }], "generators": [drop],
+    }));
+    assert!(sandbox.carom("run scene.json").ok().contains("Copies of drop: 1 entered, and 4 wait for room"));
+    sandbox.carom("sweep scene.json --set generators.drop.body.velocity.y=0,1 --body drop3 -o s.csv").ok();
+    let columns = ["entered", "waiting", "drop3.impacts"].map(|name| sandbox.column("s.csv", name));
+    assert_eq!(columns, [["1", "5"], ["4", "0"], ["", "0"]]);
+    let info = sandbox.carom("info scene.json --json").json();
+    let pairs: Vec<_> = info["pairs"].as_array().unwrap().iter().map(|pair| &pair["materials"]).collect();
+    assert_eq!(json!([pairs, info["streams"][0]["rate"]]), json!([[["rubber", "sand"], ["sand", "sand"]], 10.0]));
+}

@@ -38,11 +38,12 @@ fn a_drop_starts_above_everything() {
 }
 
 #[test]
-fn a_drop_passes_through_a_sensor() {
+fn a_drop_passes_through_a_sensor_and_what_it_ignores() {
     let gate = Sandbox::with(&json!({ "bodies": [
         { "name": "floor", "shape": { "type": "plane" } },
         { "name": "gate", "shape": { "type": "box", "size": [2, 2, 2] }, "position": [0, 0, 3], "sensor": true },
-        { "name": "ball", "shape": { "type": "sphere", "radius": 0.5 }, "position": [0, 0, 7] },
+        { "shape": { "type": "rectangle", "size": [2, 2] }, "position": [0, 0, 1], "groups": ["curtain"] },
+        { "name": "ball", "shape": { "type": "sphere", "radius": 0.5 }, "position": [0, 0, 7], "ignores": ["curtain"] },
     ] }));
     assert_eq!(gate.carom("drop scene.json --body ball --json").json()["hit"]["body"], "floor");
 }

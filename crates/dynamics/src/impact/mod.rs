@@ -321,10 +321,16 @@ impl ImpactLaw {
             let is_alive = any_rebounds && !has_died_down;
             if has_died_down || !(is_alive || is_staged) || collision.outcome.work > limits.work {
                 let goal = Goal::new((still / 8.0).max(10.0 * PRECISION * speed), limits.work);
-                let residual = wave.end_plastically(collision, goal, is_alive)?;
+                let residual = wave.solve_plastically(collision, goal);
                 let is_solved = residual <= UNSOLVED * first_speed + still;
-                // Where friction jams, it and the normal impulses may not be found together. In waves each is convex.
-                if !(is_solved || is_staged || is_driven) && collision.outcome.work <= limits.work {
+                // Where friction jams, it and the normal impulses may not be found together, or be greater than they must.
+                // In waves each is convex, and they grow from nothing.
+                let may_stage = !(is_staged || is_driven) && collision.outcome.work <= limits.work;
+                let is_wedged = may_stage && wave.is_wedged(collision, goal);
+                if !is_wedged {
+                    wave.end_plastically(collision, residual, is_alive)?;
+                }
+                if is_wedged || (may_stage && !is_solved) {
                     is_staged = true;
                     front.reset(collision);
                     continue;

@@ -261,14 +261,8 @@ impl Wave {
         if gripping > 0.0 { (1.0 + gripping / struck).min(self.solver.parts[0].headroom()).max(1.0) } else { 1.0 }
     }
 
-    /// Ends the impact with one plastic solve of every point, friction included, and returns the error that is left.
-    /// If rebounds are `cut_short` by that, the energy that they would have kept is not booked as a lawful loss.
-    pub(super) fn end_plastically(
-        &mut self,
-        collision: &mut Collision,
-        goal: Goal,
-        cut_short: bool,
-    ) -> Result<f64, Breach> {
+    /// One plastic solve of every point, friction included. Returns the error that is left.
+    pub(super) fn solve_plastically(&mut self, collision: &mut Collision, goal: Goal) -> f64 {
         self.clear();
         for (index, (manifold, points)) in (0..).zip(&collision.manifolds) {
             let first = self.points.len();
@@ -299,8 +293,24 @@ impl Wave {
                 break;
             }
         }
+        residual
+    }
+
+    /// Whether joints press that solve's contacts so hard that they just stick, where less might let them slip.
+    pub(super) fn is_wedged(&self, collision: &Collision, goal: Goal) -> bool {
+        !collision.joints.is_empty() && self.solver.is_wedged(10.0 * goal.tolerance)
+    }
+
+    /// Ends the impact with that solve, which left a `residual`. If rebounds are `cut_short` by it, the energy that they
+    /// would have kept is not booked as a lawful loss.
+    pub(super) fn end_plastically(
+        &mut self,
+        collision: &mut Collision,
+        residual: f64,
+        cut_short: bool,
+    ) -> Result<(), Breach> {
         if self.is_jammed(collision, residual) {
-            return Ok(residual);
+            return Ok(());
         }
         let before = collision.outcome.impact_loss;
         self.commit(collision, Stage::Plastic, None)?;
@@ -315,7 +325,7 @@ impl Wave {
             (collision.outcome.impact_loss, collision.outcome.cut_short) =
                 (collision.outcome.impact_loss - excess, Some(excess));
         }
-        Ok(residual)
+        Ok(())
     }
 
     /// Friction would lock in any squeeze that the first sweeps happen to give a wedged body. The impulses that it

@@ -21,9 +21,9 @@ pub struct Link {
     pub state: JointState,
     /// From its second body to the periodic image of it that the joint holds.
     pub shift: Vec3,
-    /// If its mechanism has a closed loop, about the most mass that its rows meet in an ordinary pose: that of the
+    /// If it is in a closed loop, about the most mass that its rows meet in an ordinary pose: that of the
     /// mechanism, times the number of its bodies and the square of any leverage that long arms give. It is raised for a
-    /// finer accuracy than the default, which makes the loop stiffer. Without a loop it is zero.
+    /// finer accuracy than the default, which makes the loop stiffer. On a branch it is zero.
     pub loop_mass: f64,
     /// The gap to a limit that counts as zero, in metres.
     pub touch: f64,

@@ -131,6 +131,21 @@ impl Solver {
         rows.map(|(block, row)| part.velocity(block, row, &self.changes).abs()).fold(0.0, f64::max)
     }
 
+    /// Whether some friction of the first part sticks, to this speed, only with all that it has.
+    pub(crate) fn is_wedged(&self, speed: f64) -> bool {
+        let part = &self.parts[0];
+        part.blocks.iter().any(|block| {
+            let (Some(cone), rows) = (part.cones[block.cones()].first(), &part.rows[block.rows()]) else {
+                return false;
+            };
+            let radius = cone.radius(rows[..block.loads.into()].iter().map(|it| it.impulse).sum());
+            let mut own = usize::from(block.scalars)..usize::from(block.scalars) + cone.rows;
+            radius > 1e3 * speed * cone.step
+                && rows[own.clone()].iter().map(|it| it.impulse * it.impulse).sum::<f64>() > 0.999 * radius * radius
+                && own.all(|row| part.velocity(block, row, &self.changes).abs() <= speed)
+        })
+    }
+
     /// Improves the impulses from their warm starts.
     pub fn solve(&mut self, goal: Goal) -> Effort {
         self.apply_impulses();

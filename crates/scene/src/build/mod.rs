@@ -26,7 +26,7 @@ use crate::header::{Colors, Paint};
 use crate::json::Document;
 
 const DEFAULT_DT: f64 = 1.0 / 60.0;
-const DEFAULT_GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.81);
+pub(crate) const DEFAULT_GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.81);
 
 /// What a body's description may refer to.
 struct Context<'a> {

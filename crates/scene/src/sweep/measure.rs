@@ -1,13 +1,11 @@
 //! One run of a sweep, and the columns that it fills.
 
 use carom_geom::Vec3;
-use carom_sim::{BodyId, BodyRef, Impact, JointRef, Motion, StepError, World};
+use carom_sim::{BodyId, BodyRef, JointRef, StepError, World};
 
-use super::{Cell, Plan, SweepError};
+use super::{Cell, Plan};
 use crate::{Gauge, Scene};
 
-/// Unless the plan names some, a scene with up to this many moving bodies, or joints, gets columns for them all.
-const MOST_SUBJECTS: usize = 8;
 const SCENE_COLUMNS: [&str; 11] = [
     "time",
     "at_rest",
@@ -23,6 +21,8 @@ const SCENE_COLUMNS: [&str; 11] = [
 ];
 /// For a box with three periodic axes.
 const BULK_COLUMNS: [&str; 3] = ["pressure", "temperature", "packing_fraction"];
+/// For a scene with streams, summed over them.
+const STREAM_COLUMNS: [&str; 2] = ["entered", "waiting"];
 /// What follows the state of each body.
 const END_COLUMNS: [&str; 2] = ["up", "impacts"];
 const PEAK_COLUMNS: [&str; 2] = ["max_impulse", "max_impact_speed"];
@@ -47,31 +47,13 @@ pub fn joint_state(joint: &JointRef) -> [f64; 8] {
     [joint.position(), joint.speed(), f.x, f.y, f.z, t.x, t.y, t.z]
 }
 
-/// Fills in what the plan reports on, from one of its worlds.
-pub(super) fn choose_subjects(world: &World, plan: &mut Plan) -> Result<(), SweepError> {
-    if let Some(name) = plan.bodies.iter().find(|name| world.find(name).is_none()) {
-        return Err(SweepError::UnknownBody(name.clone()));
-    }
-    if let Some(name) = plan.joints.iter().find(|name| world.find_joint(name).is_none()) {
-        return Err(SweepError::UnknownJoint(name.clone()));
-    }
-    let moving = world.bodies().filter(|body| body.motion() != Motion::Static);
-    default_to_few(&mut plan.bodies, moving.map(|body| body.name()));
-    default_to_few(&mut plan.joints, world.joints().map(|joint| joint.name()));
-    plan.periodic_axes = world.periodic().iter().flatten().count();
-    Ok(())
-}
-
-fn default_to_few<'a>(named: &mut Vec<String>, all: impl Iterator<Item = &'a str> + Clone) {
-    if named.is_empty() && all.clone().count() <= MOST_SUBJECTS {
-        named.extend(all.map(str::to_owned));
-    }
-}
-
 pub(super) fn columns(plan: &Plan) -> Vec<String> {
     let mut columns = SCENE_COLUMNS.map(String::from).to_vec();
     if plan.periodic_axes == 3 {
         columns.extend(BULK_COLUMNS.map(String::from));
+    }
+    if plan.has_streams {
+        columns.extend(STREAM_COLUMNS.map(String::from));
     }
     let groups = [
         (&plan.bodies, [&STATE_COLUMNS[..], &END_COLUMNS].concat()),
@@ -86,16 +68,20 @@ pub(super) fn columns(plan: &Plan) -> Vec<String> {
 }
 
 /// The impacts of one body so far.
+#[derive(Default)]
 struct Blows {
-    body: BodyId,
+    /// A swept count can leave it out, and a stream's copy enters later.
+    body: Option<BodyId>,
     count: u64,
     impulse: f64,
     speed: f64,
 }
 
 impl Blows {
-    fn add(&mut self, impacts: &[Impact]) {
-        for impact in impacts.iter().filter(|impact| impact.a == self.body || impact.b == self.body) {
+    /// Adds those of the last step.
+    fn add(&mut self, world: &World, name: &str) {
+        self.body = self.body.or_else(|| Some(world.find(name)?.id()));
+        for impact in world.impacts().iter().filter(|impact| [Some(impact.a), Some(impact.b)].contains(&self.body)) {
             self.count += 1;
             // At a hinge's limit the speed is in other units.
             if impact.joint.is_none() {
@@ -110,15 +96,14 @@ impl Blows {
 pub(super) fn run(scene: Scene, plan: &Plan, stop: impl Fn() -> bool) -> Result<Option<Vec<Cell>>, StepError> {
     let steps = scene.steps();
     let mut world = scene.into_world();
-    // A swept count can leave a body out.
-    let watch = |name: &String| Some(Blows { body: world.find(name)?.id(), count: 0, impulse: 0.0, speed: 0.0 });
+    let watch = |name: &String| Blows { body: world.find(name).map(|it| it.id()), ..Blows::default() };
     let mut watched: Vec<_> = plan.bodies.iter().map(watch).collect();
     for _ in 0..steps {
         if stop() {
             return Ok(None);
         }
         world.step()?;
-        watched.iter_mut().flatten().for_each(|blows| blows.add(world.impacts()));
+        watched.iter_mut().zip(&plan.bodies).for_each(|(blows, name)| blows.add(&world, name));
         if plan.until_rest && world.is_at_rest() {
             break;
         }
@@ -130,15 +115,19 @@ pub(super) fn run(scene: Scene, plan: &Plan, stop: impl Fn() -> bool) -> Result<
             [bulk.pressure(), bulk.temperature, bulk.packing_fraction].map(|it| it.map_or(Cell::Empty, Cell::Number)),
         );
     }
+    if plan.has_streams {
+        let waiting = (0..world.streams().len()).filter_map(|stream| world.waiting_copies(stream)).sum();
+        cells.extend([world.streams().iter().map(|it| it.entered()).sum(), waiting].map(Cell::Count));
+    }
     for blows in &watched {
-        match blows.as_ref().and_then(|blows| world.body(blows.body)) {
+        match blows.body.and_then(|body| world.body(body)) {
             Some(body) => cells.extend(state(&body).map(Cell::Number).into_iter().chain([up(&body)])),
             None => cells.resize(cells.len() + STATE_COLUMNS.len() + 1, Cell::Empty),
         }
-        cells.push(blows.as_ref().map_or(Cell::Empty, |blows| Cell::Count(blows.count)));
+        cells.push(blows.body.map_or(Cell::Empty, |_| Cell::Count(blows.count)));
     }
-    let peaks = |blows: Blows| [blows.impulse, blows.speed].map(Cell::Number);
-    cells.extend(watched.into_iter().flat_map(|blows| blows.map_or([Cell::Empty, Cell::Empty], peaks)));
+    let peaks = |it: Blows| [it.impulse, it.speed].map(|peak| it.body.map_or(Cell::Empty, |_| Cell::Number(peak)));
+    cells.extend(watched.into_iter().flat_map(peaks));
     for name in plan.bodies.iter().filter(|_| plan.periodic_axes > 0) {
         let image = world.find(name).map(|body| body.image());
         cells.extend([0, 1, 2].map(|axis| image.map_or(Cell::Empty, |image| Cell::Number(image[axis].into()))));

@@ -19,6 +19,7 @@
 mod measure;
 mod plan;
 mod row;
+mod subjects;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -31,7 +32,7 @@ pub use self::row::{Cell, Row, Status};
 use crate::template::PackedTemplate;
 use crate::{Scene, SceneError, Template, Warning};
 
-/// How many combinations are tried before a sweep that none of them suits is refused.
+/// How many combinations are looked at for what to report on, or before a sweep that none of them suits is refused.
 const TRIAL_LOADS: u64 = 64;
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
@@ -84,8 +85,10 @@ impl Sweep {
     /// Checks the plan against the scene. A bad value fails only its own runs, but a misspelt key is refused here.
     pub fn new(template: Template, mut plan: Plan) -> Result<Self, SweepError> {
         plan.check()?;
-        let sample = sample(&template, &plan)?;
-        measure::choose_subjects(sample.world_ref(), &mut plan)?;
+        let asked = plan.clone();
+        let mut others = trials(&asked).filter_map(|run| load(&template, &asked, run).ok());
+        let sample = load(&template, &plan, 0).or_else(|error| others.next().ok_or(error))?;
+        subjects::choose(&sample, others, &mut plan)?;
         let mut warnings = sample.warnings();
         if plan.varies_seed() && !sample.is_random() {
             warnings.insert(0, Warning::IdleSeed);
@@ -182,11 +185,10 @@ fn load(template: &Template, plan: &Plan, run: u64) -> Result<Scene, SceneError>
     template.with(plan.keys().zip(plan.values(run).iter().map(String::as_str)).chain([("expect", "[]")]))
 }
 
-/// Some run's scene, or the first run's error.
-fn sample(template: &Template, plan: &Plan) -> Result<Scene, SceneError> {
+/// Some runs after the first, spread evenly over the combinations.
+fn trials(plan: &Plan) -> impl Iterator<Item = u64> {
     let (trials, last) = (TRIAL_LOADS.min(plan.combinations()), plan.combinations() - 1);
-    let mut others = (1..trials).map(|trial| trial * last / (trials - 1));
-    load(template, plan, 0).or_else(|error| others.find_map(|run| load(template, plan, run).ok()).ok_or(error))
+    (1..trials).map(move |trial| trial * last / (trials - 1))
 }
 
 /// FNV-1a.

@@ -18,6 +18,7 @@ pub struct Plan {
     pub(super) joints: Vec<String>,
     /// How many axes the scene has that are periodic.
     pub(super) periodic_axes: usize,
+    pub(super) has_streams: bool,
     pub(super) until_rest: bool,
 }
 

@@ -96,3 +96,17 @@ fn a_body_that_is_drained_keeps_its_count_of_impacts() {
     let cell = |name: &str| &cells[columns.iter().position(|it| it == name).unwrap()];
     assert_eq!([cell("ball.x"), cell("ball.impacts")], [&Cell::Empty, &Cell::Count(1)]);
 }
+
+#[test]
+fn the_columns_do_not_depend_on_the_order_of_the_values() {
+    let row = json!({ "body": { "name": "q", "shape": sphere(0.1) }, "grid": { "count": [1, 1, 1], "spacing": 1 } });
+    let columns = |counts: [u32; 2], bodies: &[&str]| {
+        let template = Template::from_json(&json!({ "generators": [row] }).to_string()).unwrap();
+        let plan = Plan::default().set("generators.q.grid.count.x", counts).bodies(bodies.iter().copied());
+        Sweep::new(template, plan).unwrap().columns()
+    };
+    for bodies in [&[][..], &["q2"]] {
+        assert_eq!(columns([1, 3], bodies), columns([3, 1], bodies));
+        assert!(columns([1, 3], bodies).contains(&"q2.z".to_owned()));
+    }
+}

@@ -33,7 +33,7 @@ fn a_bad_key_or_value_is_refused() {
         ("bodies.ball.mas", "1", "did you mean `mass`?"),
         ("bodies.ball.mass", "-1", "positive"),
         ("bodies.ball.mass", "1, \"name\": \"x\"", "found string"),
-        ("bodies.ball.velocity.x", "1", "the whole of it"),
+        ("bodies.ball.center_of_mass.x", "1", "the whole of it"),
         ("gravity[3]", "1", "only 3 entries"),
         ("dt.x", "1", "no `x`"),
     ] {
@@ -70,4 +70,14 @@ fn setting_a_material_that_no_body_has_gets_a_warning() {
     for user in ["material", "bodies.ball.material", "generators.die.body.material"] {
         assert_eq!(warnings(&[idle[0], (user, "caly")]), []);
     }
+}
+
+#[test]
+fn one_entry_of_a_default_vector_can_be_set() {
+    let template = Template::from_json(&json!({ "bodies": [{ "shape": sphere(0.1) }] }).to_string()).unwrap();
+    let world = template.with([("gravity[0]", "1"), ("bodies.0.velocity.y", "2")]).unwrap().into_world();
+    assert_eq!(
+        (world.gravity(), world.find("body0").unwrap().velocity()),
+        ([1.0, 0.0, -9.81].into(), [0.0, 2.0, 0.0].into())
+    );
 }

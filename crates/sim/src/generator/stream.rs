@@ -68,6 +68,12 @@ impl Stream {
         self.generator.body.name.as_deref()
     }
 
+    /// Whether one of its copies may get this name.
+    pub fn may_name(&self, name: &str) -> bool {
+        let number = name.strip_prefix(self.name().unwrap_or("body"));
+        number.is_some_and(|number| number.parse::<u64>().is_ok_and(|it| it.to_string() == number))
+    }
+
     /// What it copies, and how.
     pub fn generator(&self) -> &Generator {
         &self.generator

@@ -2,6 +2,7 @@
 
 mod build;
 mod description;
+mod loops;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -101,8 +102,8 @@ pub(crate) fn next_joined(bodies: &[u32], body: u32) -> &[u32] {
 pub(crate) struct Mechanism {
     pub bodies: Vec<u32>,
     pub joints: Vec<u32>,
-    /// Its rigid joints close a loop, through the world or among its bodies.
-    pub has_loop: bool,
+    /// Those of them that close loops, or connect one loop to another.
+    pub looped: Vec<u32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -207,25 +208,23 @@ impl JointSet {
             places[body as usize] = places[sets.root(body) as usize];
             mechanisms[places[body as usize] as usize].bodies.push(body);
         }
-        // All that is not dynamic counts as one more body.
-        let ground = store.len() as u32;
-        sets.reset(store.len() + 1);
-        for index in whole() {
-            let (entry, node) = (&self.all[index as usize], |body: u32| {
-                if body != NO_BODY && store.modes[body as usize].is_dynamic() { body } else { ground }
-            });
-            let Some(mechanism) = dynamic(index).next().map(|body| &mut mechanisms[places[body as usize] as usize])
-            else {
-                continue;
-            };
-            mechanism.joints.push(index);
-            if !matches!(entry.joint.kind, JointKind::Gear | JointKind::Spring | JointKind::Rope) {
-                let [a, b] = entry.ends.map(node);
-                mechanism.has_loop |= sets.root(a) == sets.root(b);
-                sets.join(a, b);
-            }
+        let place_of = |index: u32| dynamic(index).next().map(|body| places[body as usize] as usize);
+        whole().for_each(|index| place_of(index).into_iter().for_each(|place| mechanisms[place].joints.push(index)));
+        for mechanism in &mut mechanisms {
+            mechanism.looped = self.looped(mechanism);
         }
         (self.mechanisms, self.mechanism_of) = (mechanisms, places);
+    }
+
+    /// See [`Mechanism::looped`]. All that is not dynamic counts as one more body.
+    fn looped(&self, Mechanism { bodies, joints, .. }: &Mechanism) -> Vec<u32> {
+        let locks = |&index: &u32| {
+            !matches!(self.all[index as usize].joint.kind, JointKind::Gear | JointKind::Spring | JointKind::Rope)
+        };
+        let node = |body: u32| bodies.binary_search(&body).unwrap_or(bodies.len()) as u32;
+        let locking = || joints.iter().copied().filter(locks);
+        let edges: Vec<_> = locking().map(|index| self.all[index as usize].ends.map(node)).collect();
+        locking().zip(loops::in_loops(bodies.len() + 1, &edges)).filter(|it| it.1).map(|it| it.0).collect()
     }
 
     /// The mechanism that a body is in, if any.

@@ -1,5 +1,6 @@
 //! Reading a world. Nothing here changes it.
 
+use carom_dynamics::Material;
 use carom_dynamics::{Surface, Wrench};
 use carom_geom::Vec3;
 
@@ -139,7 +140,18 @@ impl World {
 
     /// The values in effect between two bodies' own materials.
     pub fn surface(&self, a: BodyId, b: BodyId) -> Option<Surface> {
-        Some(self.store.pair_rules.surface(self.body(a)?.material(), self.body(b)?.material()))
+        Some(self.mix(self.body(a)?.material(), self.body(b)?.material()))
+    }
+
+    /// The values in effect between any two materials.
+    pub fn mix(&self, a: &Material, b: &Material) -> Surface {
+        self.store.pair_rules.surface(a, b)
+    }
+
+    /// Whether two bodies stop each other: neither is a sensor or ignores the other, and no joint lets them pass.
+    pub fn collide(&self, a: BodyId, b: BodyId) -> bool {
+        let is_pair = a != b && self.body(a).is_some() && self.body(b).is_some();
+        is_pair && self.graph.may_touch(&self.store, crate::space::Pair::new(a.index, b.index))
     }
 
     /// The forces in lasting contacts at the instant when the last step ended, those of sleeping bodies too. They leave

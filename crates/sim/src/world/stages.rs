@@ -13,7 +13,7 @@ use crate::{BodyId, BodyRef, InputError, Motion, Script, Stream, World, limits};
 /// A script may begin this far from its body, in radians or as a share of the lengths in play.
 const JUMP: f64 = 1e-9;
 
-/// Whose materials [`World::change_materials`] asks about.
+/// Whose materials [`World::materials`] lists, or [`World::change_materials`] asks about.
 #[derive(Clone, Copy, Debug)]
 pub enum Owner<'a> {
     /// A body of the world.
@@ -23,6 +23,17 @@ pub enum Owner<'a> {
 }
 
 impl World {
+    /// The materials that each body or stream touches with: those of its parts if they have any, or else its own.
+    pub fn materials(&self) -> impl Iterator<Item = (Owner<'_>, &[Material])> {
+        let bodies = self.bodies().map(|body| {
+            let properties = &self.store.properties[body.index];
+            (Owner::Body(body), &properties.material, &properties.part_materials)
+        });
+        let copies = self.streams.iter().map(|it| &it.generator.body).enumerate();
+        let all = bodies.chain(copies.map(|(number, it)| (Owner::Stream(number), &it.material, &it.part_materials)));
+        all.map(|(owner, own, parts)| (owner, if parts.is_empty() { std::slice::from_ref(own) } else { parts }))
+    }
+
     /// Lets `change` edit the materials of every body and stream: its own first, and then those of its parts, if they
     /// have any. Masses stay as they are. If anything changes, every body wakes.
     ///

@@ -35,7 +35,7 @@ pub(crate) fn run(args: &Args) -> Outcome {
     if matches!(falling.shape(), Shape::Plane { .. }) {
         return Err(Failure::input(format!("`{}` is a plane, which has no end and cannot be dropped", args.body)));
     }
-    let solid = world.query().without(falling.id()).filter(|body| !body.is_sensor());
+    let solid = world.query().filter(|body| stops(world, body, &falling));
     let found = solid.drop_shape(&falling.shape().at(falling.pose()));
     let hit = found.map(|(id, hit)| Landing {
         body: name_of(world, id),
@@ -53,6 +53,11 @@ pub(crate) fn run(args: &Args) -> Outcome {
         let rows = [("position", hit.position), ("touches at", hit.point), ("normal", hit.normal)];
         table(out, &rows.map(|(label, value)| [label.into(), vector(value)]))
     })
+}
+
+/// A sensor that is dropped lands on any solid body.
+fn stops(world: &World, body: &BodyRef, falling: &BodyRef) -> bool {
+    if falling.is_sensor() { !body.is_sensor() } else { world.collide(body.id(), falling.id()) }
 }
 
 fn find<'w>(world: &'w World, name: &str) -> Outcome<BodyRef<'w>> {

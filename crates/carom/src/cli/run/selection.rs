@@ -16,7 +16,9 @@ pub(super) struct Selection {
 
 impl Selection {
     pub(super) fn new(world: &World, names: &[String]) -> Outcome<Self> {
-        if let Some(name) = names.iter().find(|name| world.find(name).is_none() && !is_streamed(world, name)) {
+        if let Some(name) =
+            names.iter().find(|name| world.find(name).is_none() && !world.streams().iter().any(|it| it.may_name(name)))
+        {
             return Err(Failure::input(format!("--body: the scene has no body `{name}`; `carom info` lists them")));
         }
         let mut selection = Self { names: names.iter().cloned().collect(), joints: BTreeSet::new() };
@@ -43,10 +45,4 @@ impl Selection {
     pub(super) fn has_joint(&self, joint: JointId) -> bool {
         self.joints.contains(&joint)
     }
-}
-
-/// Whether a stream gives this name to one of its copies.
-fn is_streamed(world: &World, name: &str) -> bool {
-    let mut numbers = world.streams().iter().filter_map(|stream| name.strip_prefix(stream.name().unwrap_or("body")));
-    numbers.any(|number| number.parse::<u64>().is_ok_and(|it| it.to_string() == number))
 }

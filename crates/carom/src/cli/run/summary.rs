@@ -28,6 +28,11 @@ pub(super) fn write(out: &mut dyn Write, scene: &Scene, stretch: &Stretch) -> io
     if world.max_penetration() > 0.0 {
         writeln!(out, "The deepest overlap was {} m", number(world.max_penetration()))?;
     }
+    for (place, stream) in world.streams().iter().enumerate() {
+        let (name, waiting) =
+            (printable(stream.name().unwrap_or("a stream")), world.waiting_copies(place).unwrap_or(0));
+        writeln!(out, "Copies of {name}: {} entered, and {waiting} wait for room", stream.entered())?;
+    }
     ledger(out, world)?;
     if let Some(stress) = world.stress() {
         writeln!(out, "\nThe mean pressure was {} Pa", number(stress.trace() / 3.0))?;

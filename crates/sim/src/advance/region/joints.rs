@@ -81,9 +81,12 @@ impl<'a> Joints<'a> {
         joints: Vec<(u32, [u32; 2])>,
     ) -> u32 {
         let (first_member, first) = (self.members.len(), self.all.len());
-        let has_loop = slice.graph.joints.mechanism(members[own[0] as usize].body).is_some_and(|it| it.has_loop);
-        let (loop_mass, overhang) =
-            if has_loop { (loop_mass(slice, members, &own), overhang(slice, members, &joints)) } else { (0.0, 0.0) };
+        let looped = slice.graph.joints.mechanism(members[own[0] as usize].body).map_or(&[][..], |it| &it.looped);
+        let (loop_mass, overhang) = if looped.is_empty() {
+            (0.0, 0.0)
+        } else {
+            (loop_mass(slice, members, &own), overhang(slice, members, &joints))
+        };
         self.members.extend(own);
         for &(index, ends) in &joints {
             let entry = &slice.graph.joints.all[index as usize];
@@ -108,7 +111,7 @@ impl<'a> Joints<'a> {
                 ends,
                 state: entry.state,
                 shift: entry.shift(slice.store),
-                loop_mass: loop_mass * leverage * leverage,
+                loop_mass: if looped.binary_search(&index).is_ok() { loop_mass * leverage * leverage } else { 0.0 },
                 touch: tolerance.touch,
                 drift: tolerance.drift(),
             };
