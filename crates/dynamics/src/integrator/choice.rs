@@ -215,15 +215,15 @@ fn let_slip(
 ) -> bool {
     let (mut has_changed, rate) = (false, contact.along_surface(slip_rate(solver, contact)));
     let load: f64 = contact.points.iter().map(ContactPoint::load).sum();
-    let force = ContactPoint::total_friction(contact.points, contact.origin).linear;
+    let force = || ContactPoint::total_friction(contact.points, contact.origin).linear;
     for cone in (0..mode.grips.len()).filter(|_| load > 0.0) {
         let (friction, Some(holds)) = (mode.grips[cone].friction, &mut resting[cone]) else { continue };
         let way = mode.slip_of(friction, rate, contact.normal(), manifold.size).try_normalize(scales.noise());
         (mode.grips[cone].sticks, mode.grips[cone].way) = (way.is_none(), way.unwrap_or(mode.grips[cone].way));
         // A face's cone is exact only along its way. Off that it may hold a little more than Coulomb's law allows.
         let most = friction.coefficient(&manifold.surface, *holds) * load * (1.0 + scales.tolerance);
-        if way.is_none() && friction == Friction::Sliding && mode.radius > 0.0 && force.norm() > most {
-            (mode.grips[cone].way, has_changed) = (-force.normalize(), true);
+        if way.is_none() && friction == Friction::Sliding && mode.radius > 0.0 && force().norm() > most {
+            (mode.grips[cone].way, has_changed) = (-force().normalize(), true);
         }
         if way.is_some() && std::mem::take(holds) {
             has_changed |=
