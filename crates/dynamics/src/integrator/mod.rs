@@ -20,6 +20,7 @@ mod record;
 mod redundancy;
 mod scales;
 mod scheme;
+mod stage;
 mod stiffness;
 
 pub use accounts::Accounts;
@@ -27,17 +28,13 @@ use carom_geom::Vec3;
 pub use chain::{Chain, Path, Pin, Swing};
 use drift::Drift;
 pub use island::{Island, Manifold, Member, Side};
-use joints::JointMode;
-use kinematics::Kinematics;
 use modes::Mode;
 use record::Record;
 use redundancy::Course;
-use scales::Scales;
 use scheme::{ATTEMPTS, SIMPSON, Scheme, Trial, end_of, even_length};
+use stage::Stage;
 use stiffness::Stiffness;
 
-use crate::joint::Tree;
-use crate::solver::Solver;
 use crate::trajectory::Change;
 use crate::tuning::{COASTING_GAIN, SUBSTEP_SOLVES, SUBSTEP_TURN};
 use crate::{State, Trajectory};
@@ -84,62 +81,6 @@ pub struct Integrator {
     drift: Drift,
     /// For the solves that must leave the stage as it is.
     probe: Stage,
-}
-
-/// The island at one instant, under its modes.
-#[derive(Debug, Default)]
-struct Stage {
-    kinematics: Kinematics,
-    modes: Vec<Mode>,
-    joint_modes: Vec<JointMode>,
-    /// The modes took a solve, whose forces the solver has.
-    is_solved: bool,
-    scales: Scales,
-    solver: Solver,
-    /// Takes the solver's place while it is planned.
-    tree: Tree,
-    /// The least forces would break a bound, so redundant contacts keep the shares that chose the modes.
-    keeps_shares: bool,
-    stiffness: Stiffness,
-}
-
-impl Stage {
-    fn begin(&mut self, island: &Island, request: &Request) {
-        self.tree.forget();
-        self.kinematics.joints.links.clone_from(&island.joints);
-        self.kinematics.place(island, request.span[0], |member| island.members[member].state);
-        (self.scales, self.stiffness) = (Scales::of(island, &self.kinematics, request), Stiffness::default());
-    }
-
-    /// The manifolds that stick only with all the friction that they have, if there are joints to press them harder.
-    fn wedges(&self, island: &Island) -> impl Iterator<Item = usize> {
-        (0..if island.joints.is_empty() { 0 } else { self.modes.len() }).filter(|&index| {
-            let mode = &self.modes[index];
-            let most = island.manifolds[index].surface.static_friction * mode.chosen_loads[0] - mode.slack;
-            most > 0.0 && mode.grips.first().is_some_and(|it| it.sticks && it.chosen_force.linear.norm() >= most)
-        })
-    }
-
-    /// When the first sliver of a face will have grown into a patch.
-    fn time_to_widen(&self, island: &Island) -> f64 {
-        let is_sliver = |(manifold, mode): &(&Manifold, &Mode)| {
-            matches!(mode.corners.len(), 1 | 2) && mode.corners.len() < manifold.points.len()
-        };
-        let slivers = island.manifolds.iter().zip(&self.modes).filter(is_sliver);
-        let times =
-            slivers.map(|(it, mode)| self.kinematics.contact(island, it).time_to_widen(&mode.corners, it.resolution));
-        times.fold(f64::INFINITY, f64::min)
-    }
-
-    /// See [`Integrator::acceleration`].
-    fn acceleration(&self, island: &Island, member: usize) -> f64 {
-        if !self.is_solved {
-            return f64::INFINITY;
-        }
-        let body = &self.kinematics.bodies[member];
-        let [linear, angular] = self.solver.change(body);
-        (body.velocity + linear).norm() + (body.angular_velocity + angular).norm() * island.members[member].radius
-    }
 }
 
 impl Integrator {
