@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::accounts::Exchange;
 use super::forces::{Face, add_loads, add_stuck};
 use super::kinematics::Kinematics;
-use super::{Island, Stage, Unsolved, joints};
+use super::{Island, Stage, Unsolved, joints, stiffness};
 use crate::constraint::SolverBody;
 use crate::solver::{Goal, Solver};
 use crate::tuning::{CAPTURE_JOLT, CAPTURE_TIME, IGNORED_DRIFT};
@@ -50,6 +50,7 @@ impl Drift {
         }
         let loaded = island.manifolds.iter().zip(modes).filter(|it| !it.1.corners.is_empty());
         let first_joint = hold(island, stage, bodies, solver);
+        stiffness::apply(&mut solver.parts[0], &stage.stiffness);
         *work += solver.solve_smooth(Goal::new(0.0, scales.work), false).ok_or(Unsolved)?;
         drift.is_gentle = joint_modes.is_empty() || solver.greatest_velocity() <= scales.stuck_speed();
         drift.states.extend(island.members.iter().map(|member| member.state));
@@ -105,6 +106,12 @@ impl Drift {
                 None => self.given[place - island.members.len()].add(-impulse, origin, motion),
             }
         }
+    }
+
+    /// Adds the accounts of impulses that came just before.
+    pub(super) fn after(mut self, earlier: &Self) -> Self {
+        self.given.iter_mut().zip(&earlier.given).for_each(|(given, earlier)| given.add_scaled(earlier, 1.0));
+        Self { loss: self.loss + earlier.loss, ..self }
     }
 
     /// Gives the members the impulses, at `time`.

@@ -153,11 +153,17 @@ impl Integrator {
     /// If the forces cannot be followed.
     pub fn advance(&mut self, island: &mut Island, request: &Request) -> Result<Substep, Unsolved> {
         let ([start, latest], length) = (request.span, self.open_substep(island, request)?);
+        let is_strained = self.stage.kinematics.joints.is_strained(self.stage.scales.stuck_speed());
         let steady = if request.suggestion.is_infinite() { self.try_steady(island, request, length) } else { None };
         let (scheme, length, suggestion) = match steady {
             Some(length) => (&SIMPSON, length, f64::INFINITY),
             None => {
-                let (scheme, length, suggestion) = self.integrate(island, request, length)?;
+                let mut found = self.integrate(island, request, length)?;
+                if is_strained && self.stage.stiffness.is_raised() {
+                    let length = self.reopen_stiffly(island, request)?;
+                    found = self.integrate(island, request, length)?;
+                }
+                let (scheme, length, suggestion) = found;
                 self.interpolate(scheme, island, request, length)?;
                 (scheme, length, suggestion)
             }
@@ -208,6 +214,14 @@ impl Integrator {
             );
         }
         Ok(length)
+    }
+
+    /// Joints that give way leave some of their drift, and stiff ones would work on that. Removes it too, once it is known
+    /// that they do not coast, and opens the substep again.
+    fn reopen_stiffly(&mut self, island: &mut Island, request: &Request) -> Result<f64, Unsolved> {
+        self.restart_with(self.stage.stiffness.for_good(), island, request, 0.0)?;
+        self.drift = Drift::find(island, &self.stage, &mut self.probe, &mut self.work)?.after(&self.drift);
+        self.open_substep(island, request)
     }
 
     fn first_stage(&mut self, island: &Island, request: &Request, length: f64) -> Result<(), Unsolved> {

@@ -28,7 +28,11 @@ impl Stiffness {
     /// keep within the `tolerance`.
     pub(super) fn may_coast(&self, length: f64, error: f64, tolerance: f64) -> bool {
         let (most_turn, least_error) = (SHARP_BEND.0 * tolerance.sqrt().sqrt(), SHARP_BEND.1);
-        self.rounds > 0 && self.pace > 0.0 && length * self.pace < most_turn && error > least_error
+        self.is_raised() && self.pace > 0.0 && length * self.pace < most_turn && error > least_error
+    }
+
+    pub(super) fn is_raised(&self) -> bool {
+        self.rounds > 0
     }
 
     /// The same stiffness, for a loop that must not coast.
