@@ -74,7 +74,7 @@ impl Placed {
     /// Makes this the row of a gear: a sum of two coordinates, each times its factor.
     pub(super) fn set_gear(&mut self, [a, b]: [Axis; 2], [first, second]: [f64; 2], offset: f64) {
         let sum = |part: fn(&Axis) -> f64| first * part(&a) + second * part(&b);
-        self.count = 0;
+        (self.origin, self.coordinate, self.count) = Default::default();
         self.lock(Axis {
             wrench: Wrench::default(),
             gap: sum(|it| it.gap) - offset,
@@ -98,7 +98,7 @@ impl Joint {
     pub fn place(&self, ends @ [a, b]: [&MotionSample; 2], near: f64, placed: &mut Placed) {
         let arms = [a.frame.axes * self.anchors[0], b.frame.axes * self.anchors[1]];
         let span = Span::new(ends, arms);
-        (placed.origin, placed.count) = (b.centre + arms[1], 0);
+        (placed.origin, placed.coordinate, placed.count) = (b.centre + arms[1], Axis::default(), 0);
         let turns = match self.kind {
             JointKind::Rod => {
                 return placed.lock(Axis { gap: span.offset.norm() - self.drive.target, ..span.distance() });
