@@ -54,6 +54,10 @@ pub(crate) const SHARP_BEND: (f64, f64) = (2.0, 1e-3);
 /// lower, and a slow linkage gives way under its load.
 pub(crate) const COASTING_GAIN: f64 = 10.0;
 
+/// A loop is blocked if its joints cannot follow this share of their centripetal accelerations. Higher, and three pins in
+/// a line coast sideways and lose their energy unbooked; lower, and a four-bar is stiffened at its dead point.
+pub(crate) const BLOCKED: f64 = 0.3;
+
 /// A loop whose joints are open by this many drifts is stretched. Higher, and a straight bridge is lifted and dropped
 /// for ever; lower, and a four-bar is stiffened at its dead point.
 pub(crate) const STRETCHED: f64 = 8.0;

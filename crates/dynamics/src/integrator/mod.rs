@@ -236,7 +236,7 @@ impl Integrator {
             self.stage.solver.restart(island.members.len());
             self.evaluate(island, request, 0, length)?;
         }
-        while stiffness::stiffen(&mut self.stage, island) {
+        while stiffness::stiffen(&mut self.stage, island, &mut self.probe.solver) {
             self.evaluate(island, request, 0, length)?;
         }
         Ok(())
