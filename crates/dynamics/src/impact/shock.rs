@@ -15,10 +15,11 @@ impl Collision<'_> {
         let is_shared = self.joints.links.iter().any(|it| it.loop_mass > 0.0 && it.joint.strength.is_brittle());
         let is_least = is_shared && self.find_least_impulses(first).is_some();
         self.joints.weakest(|joint, link| {
-            link.joint.strength.shock(&match is_least {
-                true => self.joints.wrench(joint) + self.limit_impulse(first + joint),
-                false => self.blows[first + joint].impulse,
-            })
+            let blow = &self.blows[first + joint];
+            let impulse = if is_least { self.joints.wrench(joint) } else { blow.impulse };
+            link.joint
+                .strength
+                .shock(&self.joints.placed[joint].with_effort(impulse, link.state.stop * blow.normal_impulse))
         })
     }
 

@@ -3,6 +3,7 @@
 use carom_geom::Vec3;
 use smallvec::SmallVec;
 
+use super::fits::Fits;
 use super::forces::add_pivoting;
 use super::kinematics::{Contact, Kinematics};
 use super::modes::{Grip, Mode, Resting, slip_rate};
@@ -78,8 +79,7 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
         modes.push(mode);
         resting.push(cones);
     }
-    let (mut goal, mut residual) =
-        (Goal::new((0.1 * scales.tolerance).min(1e-3 * UNSOLVED) * scales.acceleration, scales.work), 0.0);
+    let mut goal = Goal::new((0.1 * scales.tolerance).min(1e-3 * UNSOLVED) * scales.acceleration, scales.work);
     // Gears, loops and ropes may hold a contact closed by themselves. One that has borne no load is first tried without
     // any, or it would take a share of theirs.
     let may_be_held = island.joints.iter().any(Link::gives_way);
@@ -88,7 +88,9 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
     let mut is_trial = island.manifolds.iter().any(is_new);
     let close_fits = island.close_fits();
     let may_be_squeezed = !(island.joints.is_empty() && close_fits.is_empty());
-    for round in 0..PRESSURE_ROUNDS {
+    let mut fits = Fits::new(island, &close_fits, &kinematics.points);
+    let (mut round, mut admissions) = (0, 0..fits.rounds());
+    loop {
         let constraints = solver.restart(island.members.len());
         for ((manifold, mode), resting) in island.manifolds.iter().zip(&*modes).zip(&resting) {
             add_block(
@@ -99,6 +101,7 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
                 [if is_trial && is_new(manifold) { f64::NEG_INFINITY } else { fastest }, scales.length],
             );
         }
+        fits.bar(constraints);
         joints::add_forces(constraints, &kinematics.joints, &kinematics.bodies, joint_modes, false);
         let effort = solver.solve(goal);
         // Joints or a close fit can make a contact's rows redundant, and its friction then depends on their shares. A
@@ -108,8 +111,7 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
             *work += solver.relieve(goal, effort.residual);
         }
         kinematics.joints.read_all(&solver.parts[0], island.manifolds.len());
-        (residual, *work) = (effort.residual, *work + effort.work + 32 * island.points.len());
-        scales.residual = residual;
+        (scales.residual, *work) = (effort.residual, *work + effort.work + 32 * island.points.len());
         goal.work = goal.work.saturating_sub(effort.work).max(scales.work / 8);
         let closes = |(block, it): (usize, &Manifold)| {
             is_new(it) && (0..it.points.len()).any(|row| solver.velocity(block, row) < -scales.noise())
@@ -119,8 +121,12 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
         for (block, (mode, resting)) in modes.iter_mut().zip(&mut resting).enumerate() {
             is_settled &= take_forces(island, kinematics, (solver, block), (mode, resting), scales);
         }
-        if is_settled || (round > 0 && residual > goal.tolerance) {
-            break;
+        round += 1;
+        if is_settled || (round > 1 && effort.residual > goal.tolerance) || round == PRESSURE_ROUNDS {
+            if admissions.next().is_none() || !fits.admit(solver, scales.noise()) {
+                break;
+            }
+            round = 0;
         }
     }
     // A contact without a load is kept closed only to share that of others. Its friction would work on rounding.
@@ -134,7 +140,7 @@ fn solve(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -
         }
     }
     joints::close(&kinematics.joints, joint_modes, solver, island.manifolds.len(), scales);
-    if residual <= UNSOLVED * scales.acceleration { Ok(()) } else { Err(Unsolved) }
+    if scales.residual <= UNSOLVED * scales.acceleration { Ok(()) } else { Err(Unsolved) }
 }
 
 /// A point that parts faster than `fastest` bears no load. `length` is that of the substep.

@@ -114,18 +114,20 @@ impl Island<'_> {
         self.supports.push((name, still));
     }
 
+    /// The places of a manifold's bodies in order, with all supports as one, and its normal toward the second of those.
+    pub(super) fn facing(&self, manifold: usize) -> ([usize; 2], Vec3) {
+        let Manifold { sides, points, .. } = &self.manifolds[manifold];
+        let [a, b] = sides.map(|side| self.place(side).min(self.members.len()));
+        ([a.min(b), a.max(b)], self.points[points.start].normal * if a < b { 1.0 } else { -1.0 })
+    }
+
     /// The manifolds at which a member touches another, or the supports, on opposite sides.
     pub(super) fn close_fits(&self) -> SmallVec<[usize; 4]> {
-        let key = |(index, manifold): (usize, &Manifold)| {
-            let [a, b] = manifold.sides.map(|side| self.place(side).min(self.members.len()));
-            ([a.min(b), a.max(b)], self.points[manifold.points.start].normal * if a < b { 1.0 } else { -1.0 }, index)
-        };
-        let mut pairs: SmallVec<[_; 8]> = self.manifolds.iter().enumerate().map(key).collect();
-        pairs.sort_unstable_by_key(|it| it.0);
-        let opposed = pairs
-            .chunk_by(|a, b| a.0 == b.0)
-            .flat_map(|pair| pair.iter().filter(|a| pair.iter().any(|b| a.1.dot(&b.1) < -0.9)));
-        opposed.map(|it| it.2).collect()
+        let mut all: SmallVec<[_; 8]> = (0..self.manifolds.len()).map(|index| (self.facing(index), index)).collect();
+        all.sort_unstable_by_key(|it| (it.0.0, it.1));
+        let pairs = all.chunk_by(|a, b| a.0.0 == b.0.0);
+        let opposed = pairs.flat_map(|pair| pair.iter().filter(|a| pair.iter().any(|b| a.0.1.dot(&b.0.1) < -0.9)));
+        opposed.map(|it| it.1).collect()
     }
 
     /// Where a body is in a list of the members followed by the supports.

@@ -200,7 +200,7 @@ pub(super) fn note(
         given += if drive.motor.max_effort > 0.0 { (effort - spring - damper - friction) * axis.speed } else { 0.0 };
     }
     for (index, link) in joints.links.iter().enumerate().filter(|it| it.1.joint.strength.is_finite()) {
-        let value = (1.0 - link.joint.strength.strain(&joints.wrench(index))) / scales.tolerance;
+        let value = (1.0 - link.joint.strength.strain(&joints.load(index))) / scales.tolerance;
         margins.push(Margin { value, measure: Measure::Strength });
     }
     [lost, given]

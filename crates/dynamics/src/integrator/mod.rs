@@ -9,6 +9,7 @@ mod accounts;
 mod chain;
 mod choice;
 mod drift;
+mod fits;
 mod forces;
 mod freedom;
 mod island;
@@ -126,7 +127,7 @@ impl Integrator {
         (island.joints.iter().any(|it| it.joint.strength.is_finite()) && self.share_load(island, request))
             .then_some(())?;
         let joints = &self.stage.kinematics.joints;
-        joints.weakest(|index, link| link.joint.strength.strain(&joints.wrench(index)))
+        joints.weakest(|index, link| link.joint.strength.strain(&joints.load(index)))
     }
 
     /// After [`Self::find_modes`], the greatest acceleration of any point of a member, or infinity if that is not

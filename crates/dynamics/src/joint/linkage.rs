@@ -204,6 +204,13 @@ impl Linkage {
         }
     }
 
+    /// The same without what gears add to a joint, which is what it must bear.
+    #[inline]
+    pub fn load(&self, index: usize) -> Wrench {
+        let link = &self.links[index];
+        if link.is_gear() { self.wrench(index) } else { self.placed[index].own_wrench(&link.state.loads) }
+    }
+
     /// The joint whose `share` of what breaks it is greatest, if that is above one.
     pub fn weakest(&self, share: impl Fn(usize, &Link) -> f64) -> Option<usize> {
         let shares = self.links.iter().enumerate().map(|(index, link)| (index, share(index, link)));

@@ -65,6 +65,22 @@ impl Placed {
         self.locked().iter().zip(loads.locked).fold(along, |total, (axis, load)| total + axis.wrench * load)
     }
 
+    /// The same without what gears add, which is the joint's own load.
+    #[inline]
+    pub fn own_wrench(&self, loads: &Loads) -> Wrench {
+        self.wrench(&Loads { geared: 0.0, ..*loads })
+    }
+
+    /// A wrench on the second body, with this `effort` in place of all that it has along the coordinate.
+    pub fn with_effort(&self, wrench: Wrench, effort: f64) -> Wrench {
+        let (along, axis) = (self.coordinate.wrench, [self.coordinate.wrench.linear, self.coordinate.wrench.angular]);
+        if along == Wrench::default() {
+            wrench
+        } else {
+            wrench + along * (effort - wrench.power(axis) / along.power(axis))
+        }
+    }
+
     #[inline(always)]
     fn lock(&mut self, axis: Axis) {
         self.locked[self.count] = axis;

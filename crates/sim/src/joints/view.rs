@@ -47,7 +47,7 @@ impl<'a> JointRef<'a> {
     fn wrench(&self) -> Wrench {
         let (entry, placed) = (self.entry(), self.acting().place(self.store));
         if !entry.is_gear() {
-            return placed.wrench(&entry.state.loads);
+            return placed.own_wrench(&entry.state.loads);
         }
         let geared = entry.ends.map(|it| &self.joints.all[it as usize].joint);
         placed.coordinate.wrench * (entry.joint.gearing(geared)[1] * entry.state.loads.locked[0])

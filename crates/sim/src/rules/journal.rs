@@ -6,6 +6,7 @@ use std::ops::Range;
 use carom_dynamics::constraint::FIXED;
 use carom_dynamics::impact::{Blow, Collision, Resolution};
 use carom_dynamics::integrator::Accounts;
+use carom_dynamics::joint::Placed;
 use carom_dynamics::{Inertia, State, Trajectory, Wrench};
 use carom_geom::Vec3;
 
@@ -162,22 +163,22 @@ impl Journal {
         self.tally.impacts += 1;
     }
 
-    /// Logs the blow of a joint on the limit that pushes it along this axis, at its origin.
+    /// Logs the blow of a joint on the limit that pushes its coordinate this way.
     pub(crate) fn note_limit(
         &mut self,
         time: f64,
         (index, entry): (u32, &Entry),
-        (origin, push): (Vec3, Wrench),
+        (placed, way): (&Placed, f64),
         blow: &Blow,
     ) {
         // Gears and drives also act along the axis, and are no part of the limit's blow.
-        let (id, axis) = (BodyId::unmarked, [push.linear, push.angular]);
-        let impulse = blow.impulse + push * (blow.normal_impulse - blow.impulse.power(axis) / push.power(axis));
+        let impulse = placed.with_effort(blow.impulse, way * blow.normal_impulse);
+        let (id, push) = (BodyId::unmarked, placed.coordinate.wrench * way);
         self.impacts.push(Impact {
             time,
             a: id(if entry.ends[0] == NO_BODY { entry.ends[1] } else { entry.ends[0] }),
             b: id(entry.ends[1]),
-            point: origin,
+            point: placed.origin,
             normal: (push.linear + push.angular).normalize(),
             approach_speed: blow.approach_speed / entry.joint.unit(),
             impulse: impulse.linear,

@@ -74,6 +74,9 @@ fn a_weight_falls_freely_once_the_motor_or_the_gear_that_bears_it_is_gone() {
     let mut geared = hoist().hung(1, Joint::slider(Z));
     let gear = geared.world.add_joint(Joint::gear([0, 1].map(|it| geared.joint(it).id()), 1.0)).unwrap();
     let mut geared = geared.after(0.5);
+    near(geared.joint(0).force(), Z * 2.0 * G, 1e-6);
+    near(geared.joint(1).force(), ORIGIN, 1e-6);
+    near(geared.joint(2).force(), Z * G, 1e-6);
     geared.world.remove_joint(gear).unwrap();
     close(geared.after(0.5).balanced(SMOOTH).joint(1).speed(), 1.0 - 0.5 * G, 1e-9);
 }

@@ -161,3 +161,16 @@ fn a_screw_that_has_stalled_on_its_work_turns_no_farther() {
     run.world.add_joint(Joint::gear([0, 1].map(|it| run.joint(it).id()), -5e-4)).unwrap();
     close(run.after(4.0).balanced(1e-6).joint(0).position(), 10.0, 1e-6);
 }
+
+#[test]
+fn a_shaft_in_two_square_bearings_of_its_own_size_is_not_squeezed() {
+    let pad = |index: i32| {
+        let side = turn(Y, f64::from(index % 4) * FRAC_PI_2);
+        let place = side * X * 0.05 + Y * if index < 4 { 0.06 } else { -0.06 };
+        fixed(Shape::cuboid([0.02, 0.04, 0.08]), place).orientation(side)
+    };
+    let shaft = Body::new(Shape::cylinder(0.04, 0.2)).orientation(turn(X, FRAC_PI_2)).angular_velocity(Y * 100.0);
+    let run = on_earth(0.0, 0.2).dt(0.1).with((0..8).map(pad).chain([shaft])).after(0.5);
+    // It presses on the floor and on one wall, as a cylinder that spins in a corner does.
+    close(run.body(8).angular_velocity().y, 100.0 - 0.5 * 2.0 * G / 0.04 * 0.2 * 1.2 / 1.04, 1e-3);
+}

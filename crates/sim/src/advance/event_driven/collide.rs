@@ -154,12 +154,7 @@ impl<'a> Collider<'a> {
             region.journal.tally.virial += self.collision.virial(first + index);
             joined.book_support(&region.members, blow.impulse.shifted(placed.origin), &mut region.journal);
             if is_impact(blow, &joined.tolerance, cluster.joints.stops[index].was_lasting) {
-                region.journal.note_limit(
-                    time,
-                    (joined.index, joined.entry),
-                    (placed.origin, placed.coordinate.wrench * link.state.stop),
-                    blow,
-                );
+                region.journal.note_limit(time, (joined.index, joined.entry), (placed, link.state.stop), blow);
             }
         }
     }

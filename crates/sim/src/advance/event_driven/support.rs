@@ -113,11 +113,13 @@ impl<'a> Supporter<'a> {
             if !pair.points.is_empty() {
                 let meeting = timeline.meeting(region, pair.link);
                 let encounter = meeting.encounter();
-                let speed = encounter.motions[0].velocity.amax() + encounter.motions[1].velocity.amax();
+                let speed = |place: Vec3| {
+                    encounter.motions.iter().map(|it| it.velocity.amax().max(it.velocity_at(place).amax())).sum()
+                };
                 self.sources.extend(pair.points.clone().filter(|&index| {
                     let (point, rest_speed) = (&cluster.found[index].point, cluster.roles[index].rest_speed);
                     encounter.parting_speed(point.position, point.normal)
-                        <= rest::lasting_speed(rest_speed, pair.creep_speed, speed)
+                        <= rest::lasting_speed(rest_speed, pair.creep_speed, speed(point.position))
                 }));
             }
             let points = self.sources[first..].iter().map(|&index| cluster.found[index].point);

@@ -24,7 +24,9 @@ pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, s
     parallel::zip_chunks(&mut contacts.parts, &mut solver.parts, 1, |_, part, constraints| {
         let Part { candidates, blocks, .. } = &mut part[0];
         blocks.clear();
-        for (number, it) in (0..).zip(&*candidates).filter(|it| !it.1.points.is_empty()) {
+        let runs = candidates.chunk_by(|a, b| a.shares_ground(b, bodies));
+        let all = runs.flat_map(|run| run.iter().map(move |it| (it, run)));
+        for (number, (it, run)) in (0..).zip(all).filter(|it| !it.1.0.points.is_empty()) {
             // The kick that ends a slice only takes back the fall of the bodies that are supported.
             let is_needed = |range: &Range<usize>| {
                 kick.next > 0.0 || it.points[range.clone()].iter().any(|it| it.load() > 0.0 || it.gap < 0.0)
@@ -40,7 +42,8 @@ pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, s
                         .map_or(surface.restitution, |curve| curve.at(approach_speed(bodies, it, points))),
                     rest_speed,
                 };
-                add_block(&mut constraints[0], bodies, (it, &block), points, surface, kick);
+                let is_fitted = (run.len() > 1 || it.points.len() > points.len()) && is_opposed(it, range.start, run);
+                add_block(&mut constraints[0], bodies, (it, &block), (points, is_fitted), surface, kick);
                 blocks.push(block);
             }
         }
@@ -49,6 +52,12 @@ pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, s
             constraints[0].trim();
         }
     });
+}
+
+/// Whether a point of these candidates lies on the opposite side from one of a candidate's.
+fn is_opposed(it: &Candidate, point: usize, run: &[Candidate]) -> bool {
+    let mut others = run.iter().flat_map(Candidate::inward_normals);
+    it.inward_normals().nth(point).is_some_and(|normal| others.any(|other| other.dot(&normal) < -0.9))
 }
 
 /// The relative motion of a candidate's bodies at a point, before a kick.
@@ -97,7 +106,7 @@ fn add_block(
     constraints: &mut Constraints,
     bodies: &Bodies,
     (it, block): (&Candidate, &Block),
-    points: &[ContactPoint],
+    (points, is_fitted): (&[ContactPoint], bool),
     mut surface: Surface,
     kick: &Kick,
 ) {
@@ -108,8 +117,6 @@ fn add_block(
     let is_settling = kick.is_quiet && points.len() > 1 && points.iter().any(|point| point.load() > 0.0);
     let hover = if is_settling || bodies.is_machine { it.tolerance.overlap() } else { 0.0 };
     // The two sides of an exact fit are given some play, or the errors of their aims would squeeze it without bound.
-    let is_fitted =
-        it.points.len() > points.len() && it.points.iter().any(|other| other.normal.dot(&points[0].normal) < -0.9);
     let (play, hover) = if is_fitted { (it.tolerance.overlap() / 2.0, 0.0) } else { (0.0, hover) };
     // The flight is straight, so a point that turns must be aimed to end on the other surface.
     let turns = it.of(&bodies.travels).map(|it| it.turn > 0.0);

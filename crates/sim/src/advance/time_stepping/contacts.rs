@@ -88,6 +88,18 @@ impl Candidate<'_> {
         (a.max(b) as usize >= bodies.dynamic).then_some(a.min(b))
     }
 
+    /// Whether both join the same awake body to fixed ones.
+    #[inline]
+    pub(super) fn shares_ground(&self, other: &Self, bodies: &Bodies) -> bool {
+        self.grounded(bodies).is_some_and(|it| other.grounded(bodies) == Some(it))
+    }
+
+    /// The normals of its points, toward the body that comes first in [`Bodies`].
+    #[inline]
+    pub(super) fn inward_normals(&self) -> impl Iterator<Item = Vec3> + Clone {
+        self.points.iter().map(|point| if self.bodies[1] < self.bodies[0] { point.normal } else { -point.normal })
+    }
+
     /// Follows the points through a substep that the bodies have made, which spares the narrow phase while they barely
     /// move. All but a rolling one go to first order.
     #[inline]
@@ -236,9 +248,7 @@ impl<'a> Contacts<'a> {
     pub(super) fn update(&mut self, region: &Region, bodies: &Bodies<'a>, substep: f64) -> Vec<u32> {
         let touched = parallel::chunks(&mut self.parts, 1, |_, part| {
             let (mut search, mut touched) = (Search::default(), Vec::new());
-            let shares_ground =
-                |a: &Candidate, b: &Candidate| a.grounded(bodies).is_some_and(|it| b.grounded(bodies) == Some(it));
-            for run in part[0].candidates.chunk_by_mut(shares_ground) {
+            for run in part[0].candidates.chunk_by_mut(|a, b| a.shares_ground(b, bodies)) {
                 if run.iter_mut().fold(false, |stale, it| is_stale(it, bodies, substep) | stale) {
                     search.renew(run, bodies, substep, -region.slice.store.gravity);
                     run.iter_mut().for_each(|it| it.remember_surface(region, bodies));

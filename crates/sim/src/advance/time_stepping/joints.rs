@@ -339,12 +339,7 @@ impl JointRows {
                 ..Blow::default()
             };
             if is_impact(&blow, &joined.tolerance, true) {
-                work.journal.note_limit(
-                    region.time(),
-                    (joined.index, joined.entry),
-                    (placed.origin, axis.wrench * link.state.stop),
-                    &blow,
-                );
+                work.journal.note_limit(region.time(), (joined.index, joined.entry), (placed, link.state.stop), &blow);
             }
         }
         // Wedged joints strain against each other, and lend far less than their loads suggest.
@@ -378,7 +373,7 @@ impl JointRows {
                 (speed > stop_rest_speed(bodies, kick, &region.joints.all[source].tolerance)).then(|| of_link(link)),
             );
         }
-        let index = self.linkage.weakest(|index, link| match (&link.joint.strength, self.linkage.wrench(index)) {
+        let index = self.linkage.weakest(|index, link| match (&link.joint.strength, self.linkage.load(index)) {
             (strength, force) if struck.contains(&of_link(link)) => strength.shock(&(force * kick.weight())),
             (strength, force) => strength.strain(&force),
         })?;
@@ -387,7 +382,7 @@ impl JointRows {
 
     /// The same if every load counts as a force.
     pub(super) fn most_strained(&self) -> Option<usize> {
-        let index = self.linkage.weakest(|index, link| link.joint.strength.strain(&self.linkage.wrench(index)))?;
+        let index = self.linkage.weakest(|index, link| link.joint.strength.strain(&self.linkage.load(index)))?;
         Some(self.sources[index])
     }
 
