@@ -47,6 +47,7 @@ pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &
     Ok(())
 }
 
+/// Solves, and again to a finer tolerance if the efforts that were found dwarf the motion.
 fn solve_finely(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {
     let before = stage.scales;
     solve(island, stage, captures, work)?;

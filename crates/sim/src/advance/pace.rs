@@ -1,9 +1,9 @@
 //! Choosing between events and time-stepping by what each costs.
 //!
 //! A region runs up a debt for the work of its events, and pays it off at a rate that follows what time-stepping would
-//! cost. One whose debt passes a limit is time-stepped until the debt is paid, or if it is large until it sleeps or
-//! breaks up. Each body carries its region's debt from slice to slice, and costly bodies within a radius of each other
-//! share a region. Nothing is shared with bodies farther away, and nothing follows `dt`.
+//! cost. One whose debt passes a limit is time-stepped until it has saved enough to try events again, or if it is large
+//! until it sleeps or breaks up. Each body carries its region's debt from slice to slice, and costly bodies within a
+//! radius of each other share a region. Nothing is shared with bodies farther away, and nothing follows `dt`.
 
 use serde::{Deserialize, Serialize};
 
