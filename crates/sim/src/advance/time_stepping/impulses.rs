@@ -138,7 +138,9 @@ pub(super) fn apply(
     let lifting = booked.iter().map(|it| it.0.lifting).sum::<f64>().min(lent);
     let joined = joints.book(region, bodies, solver, kick, &gain.means);
     let (pulled, speed, joint) = joined.pulled;
-    if losses.jams[1].is_proved(bodies, [pulled, speed], residual, kick) {
+    // Rows that give way converge in a jam too. Their error then shows as a joint that stays open.
+    let opening = if pulled > 0.0 { joints.widest_gap(region)? / region.slice.length } else { 0.0 };
+    if losses.jams[1].is_proved(bodies, [pulled, speed], residual.max(opening), kick) {
         return Err(torn(region, joint));
     }
     let allowed = (losses.total + lent + lifting).max(0.0) + joined.lent;
