@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use carom_geom::Vec3;
+use carom_sim::{Body, Joint};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -204,8 +205,8 @@ fn step(text: &str, list: Option<&str>, word: &str) -> Result<Step, String> {
     }
     let items: Vec<&RawValue> = serde_json::from_str(text).map_err(|_| format!("this value has no `{word}` in it"))?;
     let default = |index: usize| match list? {
-        "bodies" => Some(format!("body{index}")),
-        "joints" => Some(format!("joint{index}")),
+        "bodies" => Some(Body::default_name(index as u32)),
+        "joints" => Some(Joint::default_name(index)),
         _ => None,
     };
     let names: Vec<_> = (0..).zip(&items).map(|(index, item)| name(item.get()).or_else(|| default(index))).collect();

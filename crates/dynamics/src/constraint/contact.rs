@@ -87,6 +87,12 @@ impl ContactPoint {
     }
 }
 
+/// Whether two normals into one body come from opposite sides, so that their contacts can squeeze it.
+#[inline]
+pub fn are_opposed(first: &Vec3, second: &Vec3) -> bool {
+    first.dot(second) < -0.9
+}
+
 /// Where each manifold lies in a pair's points, without its idle points.
 #[inline]
 pub fn manifolds(points: &[ContactPoint]) -> impl Iterator<Item = std::ops::Range<usize>> {

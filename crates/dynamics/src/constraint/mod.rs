@@ -21,7 +21,7 @@ pub use builder::BlockBuilder;
 pub(crate) use builder::adjugate;
 use carom_geom::Vec3;
 pub(crate) use contact::{Axes, Friction, tangents_of};
-pub use contact::{ContactPoint, Footprint, manifolds};
+pub use contact::{ContactPoint, Footprint, are_opposed, manifolds};
 pub use patch::corners_of;
 pub(crate) use patch::{Modes, Patch};
 

@@ -30,6 +30,7 @@ struct Entry {
     impulses: [Wrench; 2],
     /// Of a joint's limit, or of a gear. Both are already among the impulses of joints.
     own: Option<Wrench>,
+    is_gear: bool,
 }
 
 /// What a stage has exchanged with all that is not dynamic, and the size of its impulses.
@@ -61,8 +62,10 @@ impl Booking {
         for (block, &(manifold, _)) in rows.manifolds.iter().enumerate() {
             let origin = collision.manifold(manifold as usize).1.position;
             let (joints, nothing) = (&collision.joints, Wrench::default());
-            let (impulses, own) = match collision.joint_of(manifold) {
-                Some(gear) if joints.links[gear].is_gear() => ([nothing; 2], Some(joints.wrench(gear))),
+            let joint = collision.joint_of(manifold);
+            let is_gear = joint.is_some_and(|it| joints.links[it].is_gear());
+            let (impulses, own) = match joint {
+                Some(gear) if is_gear => ([nothing; 2], Some(joints.wrench(gear))),
                 Some(joint) => {
                     let limit = joints.placed[joint].coordinate.wrench * joints.links[joint].state.loads.effort;
                     ([joints.wrench(joint), nothing], Some(limit))
@@ -70,7 +73,7 @@ impl Booking {
                 None => (constraints.impulses(block, origin), None),
             };
             let before = relative_motion(sides(collision, bodies, manifold).each_ref(), origin);
-            self.0.push(Entry { manifold, origin, before, impulses, own });
+            self.0.push(Entry { manifold, origin, before, impulses, own, is_gear });
         }
     }
 
@@ -115,9 +118,8 @@ impl Booking {
                     given.supplied = given.supplied - impulse.shifted(origin - centre);
                 }
             }
-            let is_gear = collision.joint_of(entry.manifold).is_some_and(|it| collision.joints.links[it].is_gear());
             collision.blows[entry.manifold as usize].impulse +=
-                entry.own.filter(|_| is_gear).unwrap_or(plain + friction);
+                entry.own.filter(|_| entry.is_gear).unwrap_or(plain + friction);
             given.exchanged += friction.linear.norm();
             if collision.joint_of(entry.manifold).is_some() {
                 given.exchanged += plain.linear.norm() + plain.angular.norm() / manifold.size;
@@ -152,7 +154,7 @@ impl Booking {
     /// Once the `bodies` have their new motions. Returns the whole loss.
     pub(super) fn book_losses(&self, collision: &mut Collision, bodies: &[SolverBody], stage: Stage) -> f64 {
         let (mut loss, mut rubbed) = (0.0, 0.0);
-        for &Entry { manifold, origin, before, impulses, own } in &self.0 {
+        for &Entry { manifold, origin, before, impulses, own, .. } in &self.0 {
             let after = relative_motion(sides(collision, bodies, manifold).each_ref(), origin);
             let taken = |part: Wrench| -(part.power(before) + part.power(after)) / 2.0;
             let [normal, friction] = impulses.map(taken);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use carom_geom::{Anchor, Vec3};
 use smallvec::SmallVec;
 
-use crate::constraint::ContactPoint;
+use crate::constraint::{ContactPoint, are_opposed};
 use crate::joint::Link;
 use crate::{Drag, Inertia, State, Surface, Trajectory};
 
@@ -126,7 +126,7 @@ impl Island<'_> {
         let mut all: SmallVec<[_; 8]> = (0..self.manifolds.len()).map(|index| (self.facing(index), index)).collect();
         all.sort_unstable_by_key(|it| (it.0.0, it.1));
         let pairs = all.chunk_by(|a, b| a.0.0 == b.0.0);
-        let opposed = pairs.flat_map(|pair| pair.iter().filter(|a| pair.iter().any(|b| a.0.1.dot(&b.0.1) < -0.9)));
+        let opposed = pairs.flat_map(|pair| pair.iter().filter(|a| pair.iter().any(|b| are_opposed(&a.0.1, &b.0.1))));
         opposed.map(|it| it.1).collect()
     }
 

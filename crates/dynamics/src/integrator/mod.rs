@@ -154,7 +154,8 @@ impl Integrator {
     /// If the forces cannot be followed.
     pub fn advance(&mut self, island: &mut Island, request: &Request) -> Result<Substep, Unsolved> {
         let ([start, latest], length) = (request.span, self.open_substep(island, request)?);
-        let is_strained = self.stage.kinematics.joints.is_strained(self.stage.scales.stuck_speed());
+        let Stage { stiffness, kinematics, scales, .. } = &self.stage;
+        let is_strained = stiffness.is_raised() && kinematics.joints.is_strained(scales.stuck_speed());
         let steady = if request.suggestion.is_infinite() { self.try_steady(island, request, length) } else { None };
         let (scheme, length, suggestion) = match steady {
             Some(length) => (&SIMPSON, length, f64::INFINITY),

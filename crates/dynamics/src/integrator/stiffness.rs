@@ -91,11 +91,12 @@ pub(super) fn stiffen(stage: &mut Stage, island: &Island, spare: &mut Solver) ->
 /// Whether a loop's joints, which `give` way at this acceleration, would do so under no load at all. Its motion then
 /// keeps them only to first order, as across three pins in a line. No branch leads on, so it must stop and not coast.
 fn is_blocked(kinematics: &Kinematics, island: &Island, (give, work): (f64, usize), solver: &mut Solver) -> bool {
-    let (joints, mut bodies) = (&kinematics.joints, kinematics.bodies.clone());
+    let joints = &kinematics.joints;
     let least = BLOCKED * joints.placed.iter().flat_map(Placed::locked).fold(0f64, |most, it| most.max(it.bias.abs()));
     if give <= least {
         return false;
     }
+    let mut bodies = kinematics.bodies.clone();
     bodies[..island.members.len()].iter_mut().for_each(|it| (it.velocity, it.angular_velocity) = Default::default());
     let (constraints, sides) =
         (solver.restart(island.members.len()), |joint: usize| joints.links[joint].ends.map(|it| &bodies[it]));

@@ -11,7 +11,7 @@ use crate::json::unknown;
 pub(super) fn add_joints(world: &mut World, defs: &[JointDef]) -> Result<(), Fault> {
     let (gears, others): (Vec<_>, Vec<_>) = defs.iter().enumerate().partition(|it| it.1.kind == JointType::Gear);
     for (index, def) in others.into_iter().chain(gears) {
-        let name = def.name.clone().unwrap_or_else(|| format!("joint{index}"));
+        let name = def.name.clone().unwrap_or_else(|| Joint::default_name(index));
         let added = joint(def, world).and_then(|joint| Ok(world.add_joint(joint.name(&name))?));
         added
             .map_err(|fault| Fault { message: format!("{} (in the joint `{name}`)", fault.message), ..fault })

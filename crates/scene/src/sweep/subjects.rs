@@ -21,8 +21,7 @@ pub(super) fn choose(
     plan.periodic_axes = first.world_ref().periodic().iter().flatten().count();
     let mut look_at = |world: &World| {
         let moving = world.bodies().filter(|body| body.motion() != Motion::Static);
-        let may_enter = |name: &str| world.streams().iter().any(|it| it.may_name(name));
-        bodies.note(moving.map(|body| body.name()), |name| world.find(name).is_some() || may_enter(name));
+        bodies.note(moving.map(|body| body.name()), |name| world.may_have(name));
         joints.note(world.joints().map(|joint| joint.name()), |name| world.find_joint(name).is_some());
         plan.has_streams |= !world.streams().is_empty();
         world.bodies().count() <= QUICK_TO_LOAD || !(bodies.missing.is_empty() && joints.missing.is_empty())

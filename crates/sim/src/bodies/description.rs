@@ -51,6 +51,11 @@ pub struct Body {
 }
 
 impl Body {
+    /// The name of a body that is given none, and is added after this many others.
+    pub fn default_name(number: u32) -> String {
+        format!("body{number}")
+    }
+
     /// A body at rest at the origin: dynamic if the shape is a solid, else static.
     pub fn new(shape: Shape) -> Self {
         Self {

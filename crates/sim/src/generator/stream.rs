@@ -69,7 +69,7 @@ impl Stream {
     }
 
     /// Whether one of its copies may get this name.
-    pub fn may_name(&self, name: &str) -> bool {
+    pub(crate) fn may_name(&self, name: &str) -> bool {
         let number = name.strip_prefix(self.name().unwrap_or("body"));
         number.is_some_and(|number| number.parse::<u64>().is_ok_and(|it| it.to_string() == number))
     }

@@ -44,6 +44,11 @@ pub struct Joint {
 }
 
 impl Joint {
+    /// The name of a joint that is given none, and is added after this many others.
+    pub fn default_name(number: usize) -> String {
+        format!("joint{number}")
+    }
+
     fn new(kind: JointKind, anchors: Option<[Vec3; 2]>, axes: Vec<Vec3>) -> Self {
         let (name, bodies, joints, ratio, length, limits, cone, restitution, friction) = Default::default();
         let (motor, stiffness, damping, target, collide, strength) = Default::default();

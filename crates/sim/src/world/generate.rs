@@ -4,6 +4,7 @@ use carom_dynamics::State;
 use carom_geom::{Frame, Quat, Shape, Vec3};
 
 use super::check_pace;
+use crate::Body;
 use crate::bodies::{Mode, Properties};
 use crate::generator::{Fill, Layout, Random, Room};
 use crate::{BodyId, Flow, Generator, InputError, StepError, Stream, World, limits};
@@ -98,6 +99,11 @@ impl World {
         &self.streams
     }
 
+    /// Whether a body has this name, or a stream's copy may get it.
+    pub fn may_have(&self, name: &str) -> bool {
+        self.find(name).is_some() || self.streams.iter().any(|it| it.may_name(name))
+    }
+
     /// How many of a stream's copies were due when the last step began, and found no room. `None` if there is no such
     /// stream.
     pub fn waiting_copies(&self, stream: usize) -> Option<u64> {
@@ -190,7 +196,7 @@ impl World {
                 return Err(InputError::at("rate", problem));
             }
             let mut name =
-                body.name.map_or_else(|| format!("body{}", self.store.added), |name| format!("{name}{entered}"));
+                body.name.map_or_else(|| Body::default_name(self.store.added), |name| format!("{name}{entered}"));
             while self.by_name.contains_key(name.as_str()) {
                 name.push('_');
             }

@@ -13,7 +13,7 @@ impl World {
     /// If its name is taken, it has no bodies or cannot be met, or a value is out of range or does not apply to it.
     pub fn add_joint(&mut self, mut joint: Joint) -> Result<JointId, InputError> {
         let joints = &self.graph.joints;
-        let name = joint.name.take().unwrap_or_else(|| format!("joint{}", joints.all.len()));
+        let name = joint.name.take().unwrap_or_else(|| Joint::default_name(joints.all.len()));
         if joints.by_name.contains_key(name.as_str()) {
             return Err(InputError::at("name", format_args!("must be unique, but {name:?} is taken")));
         }

@@ -175,7 +175,7 @@ impl World {
     /// Adds a body at the end or in a `vacant` place, with no look for overlaps.
     fn admit(&mut self, mut body: Body, vacant: Option<usize>, stream: Option<u16>) -> Result<BodyId, InputError> {
         let (index, origin) = (vacant.unwrap_or(self.store.len()), Origin { serial: self.store.added, stream });
-        let name = body.name.take().unwrap_or_else(|| format!("body{}", origin.serial));
+        let name = body.name.take().unwrap_or_else(|| Body::default_name(origin.serial));
         let Body { position, orientation, velocity, angular_velocity, .. } = body;
         limits::vector("position", position, limits::DISTANCE)?;
         limits::orientation(&orientation)?;

@@ -16,9 +16,7 @@ pub(super) struct Selection {
 
 impl Selection {
     pub(super) fn new(world: &World, names: &[String]) -> Outcome<Self> {
-        if let Some(name) =
-            names.iter().find(|name| world.find(name).is_none() && !world.streams().iter().any(|it| it.may_name(name)))
-        {
+        if let Some(name) = names.iter().find(|name| !world.may_have(name)) {
             return Err(Failure::input(format!("--body: the scene has no body `{name}`; `carom info` lists them")));
         }
         let mut selection = Self { names: names.iter().cloned().collect(), joints: BTreeSet::new() };

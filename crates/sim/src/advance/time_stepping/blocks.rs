@@ -8,7 +8,7 @@ use crate::parallel;
 use crate::tuning::AIMED_TURN;
 use carom_dynamics::Surface;
 use carom_dynamics::constraint::{
-    Constraints, ContactPoint, Footprint, Limit, PUSH_ONLY, SolverBody, manifolds, relative_motion,
+    Constraints, ContactPoint, Footprint, Limit, PUSH_ONLY, SolverBody, are_opposed, manifolds, relative_motion,
 };
 use carom_dynamics::impact::rebounds;
 use carom_dynamics::solver::Solver;
@@ -57,7 +57,7 @@ pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, s
 /// Whether a point of these candidates lies on the opposite side from one of a candidate's.
 fn is_opposed(it: &Candidate, point: usize, run: &[Candidate]) -> bool {
     let mut others = run.iter().flat_map(Candidate::inward_normals);
-    it.inward_normals().nth(point).is_some_and(|normal| others.any(|other| other.dot(&normal) < -0.9))
+    it.inward_normals().nth(point).is_some_and(|normal| others.any(|other| are_opposed(&other, &normal)))
 }
 
 /// The relative motion of a candidate's bodies at a point, before a kick.
