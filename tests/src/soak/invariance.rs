@@ -50,11 +50,20 @@ fn greatest_distance(a: &World, b: &World) -> f64 {
 /// Runs that are both within the accuracy then need not agree. A scene may lie exactly on a threshold, as when a corner
 /// grazes a corner, so the change is tried both ways.
 pub(super) fn is_chaotic(world: &World, steps: u64, scale: f64) -> bool {
-    [0.01, -0.01].into_iter().any(|share| parts_when_nudged(world, steps, scale, share * world.accuracy()))
+    nudged(world, steps, scale).into_iter().any(|mut nudged| {
+        let mut plain = world.clone();
+        (0..steps).all(|_| plain.step().is_ok() && nudged.step().is_ok())
+            && greatest_distance(&plain, &nudged) > 1e-3 * scale
+    })
 }
 
-fn parts_when_nudged(world: &World, steps: u64, scale: f64, nudge: f64) -> bool {
-    let (mut plain, mut nudged, random) = (world.clone(), world.clone(), &mut Random::new(steps));
+/// The world with that change, one way and the other.
+pub(super) fn nudged(world: &World, steps: u64, scale: f64) -> [World; 2] {
+    [0.01, -0.01].map(|share| nudged_by(world, steps, scale, share * world.accuracy()))
+}
+
+fn nudged_by(world: &World, steps: u64, scale: f64, nudge: f64) -> World {
+    let (mut nudged, random) = (world.clone(), &mut Random::new(steps));
     for body in world.bodies().filter(|body| body.motion() == Motion::Dynamic) {
         let speed =
             body.velocity().norm() + (body.angular_velocity().norm() + (steps as f64 * world.dt()).recip()) * scale;
@@ -63,8 +72,7 @@ fn parts_when_nudged(world: &World, steps: u64, scale: f64, nudge: f64) -> bool 
             .set_velocity(body.id(), body.velocity() + linear, body.angular_velocity() + angular)
             .expect("a dynamic body");
     }
-    (0..steps).all(|_| plain.step().is_ok() && nudged.step().is_ok())
-        && greatest_distance(&plain, &nudged) > 1e-3 * scale
+    nudged
 }
 
 fn far_bodies(world: &World, steps: u64, centre: Vec3, cage: f64) -> Result<(), String> {

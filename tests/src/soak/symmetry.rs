@@ -6,7 +6,7 @@ use carom_sim::World;
 use serde_json::{Value, json};
 
 use super::generate::{list, quaternion};
-use super::invariance::{STEPS, go_on, is_chaotic};
+use super::invariance::{STEPS, go_on, is_chaotic, nudged};
 use super::joints::joints_of;
 use super::judge::{load, vector};
 
@@ -100,8 +100,11 @@ fn compare_places(
     Ok(())
 }
 
-/// The time, the bodies' names and the impulse on the later name, of the first impacts, while the run is exact.
-fn first_impacts(mut world: World, steps: u64) -> Vec<(f64, [String; 2], Vec3)> {
+/// The time, the bodies' names and the impulse on the later name.
+type Blow = (f64, [String; 2], Vec3);
+
+/// Those while the run is exact.
+fn first_impacts(mut world: World, steps: u64) -> Vec<Blow> {
     // A drain may have removed a body by the end of the step in which it is hit.
     let (mut impacts, names): (_, Vec<_>) = (Vec::new(), world.bodies().map(|body| body.name().to_owned()).collect());
     while impacts.len() < IMPACTS && world.steps() < steps && world.step().is_ok() && world.is_exact() {
@@ -133,22 +136,28 @@ pub(super) fn check(scene: &Value) -> Result<(), String> {
     if vector(&about["centre"]).norm() > 1e3 * cage || about["start"] == "wedged" || on_tips {
         return Ok(());
     }
+    let scale = about["scale"].as_f64().unwrap_or(1.0);
     if is_joined {
-        return compare_places(world, other, steps.min(STEPS), (turn, shift), about["scale"].as_f64().unwrap_or(1.0));
+        return compare_places(world, other, steps.min(STEPS), (turn, shift), scale);
     }
-    let (duration, impacts, others) =
-        (steps as f64 * world.dt(), first_impacts(world, steps), first_impacts(other, steps));
-    for (index, (time, names, impulse)) in impacts.iter().enumerate().take(others.len()) {
+    let (duration, impacts) = (steps as f64 * world.dt(), first_impacts(world.clone(), steps));
+    let undo = |(time, names, impulse): Blow| (time / GROWTH.sqrt(), names, turn.inverse() * impulse / GROWTH.sqrt());
+    let others: Vec<_> = first_impacts(other, steps).into_iter().map(undo).collect();
+    let Some(index) = first_unlike(&impacts, &others, duration) else { return Ok(()) };
+    // A graze, or an edge that meets an edge end on, is decided by rounding.
+    let is_on_threshold = nudged(&world, steps, scale)
+        .into_iter()
+        .any(|it| first_unlike(&impacts, &first_impacts(it, steps), duration).is_some_and(|it| it <= index));
+    if is_on_threshold { Ok(()) } else { Err(format!("symmetry: {:?} became {:?}", impacts[index], others[index])) }
+}
+
+fn first_unlike(impacts: &[Blow], others: &[Blow], duration: f64) -> Option<usize> {
+    (0..impacts.len().min(others.len()).min(IMPACTS - 1)).find(|&index| {
+        let ((time, names, impulse), (other_time, other_names, other_impulse)) = (&impacts[index], &others[index]);
         let is_now = |other: f64| (other - time).abs() <= 1e-6 * duration;
         // The list may end among the impacts of one instant, which have no order.
-        if impacts.iter().enumerate().any(|(other, it)| other != index && is_now(it.0)) || index + 1 == IMPACTS {
-            continue;
-        }
-        let (other_time, other_names, other_impulse) = &others[index];
-        let error = (turn.inverse() * other_impulse / GROWTH.sqrt() - impulse).norm() / impulse.norm();
-        if other_names != names || !is_now(other_time / GROWTH.sqrt()) || error > 1e-4 {
-            return Err(format!("symmetry: {:?} became {:?}", impacts[index], others[index]));
-        }
-    }
-    Ok(())
+        let is_alone = impacts.iter().filter(|it| is_now(it.0)).count() == 1;
+        let error = (other_impulse - impulse).norm() / impulse.norm();
+        is_alone && (other_names != names || !is_now(*other_time) || error > 1e-4)
+    })
 }

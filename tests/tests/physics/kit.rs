@@ -88,6 +88,15 @@ impl Run {
         self
     }
 
+    /// Gives every body so great a debt that its region is time-stepped.
+    pub fn time_stepped(self) -> Self {
+        let mut saved = serde_json::to_value(self.world.snapshot()).unwrap();
+        let pace = serde_json::json!({"debt": 1e6, "is_stepped": true, "substep": 0.0});
+        let dynamic = self.world.bodies().filter(|it| it.motion() == Motion::Dynamic);
+        saved["resume"]["paces"] = dynamic.map(|it| serde_json::json!([it.id().index(), pace])).collect();
+        Self { world: World::restore(serde_json::from_value(saved).unwrap()).unwrap(), ..self }
+    }
+
     pub fn after(mut self, duration: f64) -> Self {
         let mut lowest = self.world.energy().current;
         for _ in 0..(duration / self.world.dt()).round() as u64 {

@@ -8,6 +8,7 @@ use super::stiffness::Stiffness;
 use super::{Island, Manifold, Request};
 use crate::joint::Tree;
 use crate::solver::Solver;
+use crate::tuning::NOISE;
 
 /// Its motion, its modes and its forces.
 #[derive(Debug, Default)]
@@ -61,6 +62,10 @@ impl Stage {
         }
         let body = &self.kinematics.bodies[member];
         let [linear, angular] = self.solver.change(body);
-        (body.velocity + linear).norm() + (body.angular_velocity + angular).norm() * island.members[member].radius
+        let found =
+            (body.velocity + linear).norm() + (body.angular_velocity + angular).norm() * island.members[member].radius;
+        // What a stalled motor presses with leaves its rounding in every acceleration.
+        let efforts = self.kinematics.joints.links.iter().map(|link| link.state.loads.effort.abs());
+        (found - NOISE * efforts.fold(0.0, f64::max) * body.inverse_mass()).max(0.0)
     }
 }

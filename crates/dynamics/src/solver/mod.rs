@@ -183,6 +183,17 @@ impl Solver {
         effort
     }
 
+    /// Solves the blocks with unbounded rows directly, if that is affordable, and leaves the others' impulses as they are.
+    pub fn solve_joints(&mut self, goal: Goal) {
+        if self.newton.plan(&self.parts, self.changes.len()) <= goal.work {
+            self.newton.leave_out(|[part, block]| {
+                self.parts[part as usize].scalars(block as usize).iter().all(|row| row.bounds != UNBOUNDED)
+            });
+            (0..NEWTON_STEPS).any(|_| self.newton.step(&mut self.parts, &mut self.changes, COMPLIANCE, 1.0).1);
+            self.newton.forget_order();
+        }
+    }
+
     /// Sweeps share a load among redundant rows by their order. If a solve has left a `residual` within its goal, this
     /// gives them the least impulses instead, which they would have if each gave way a little. Returns the work.
     pub fn relieve(&mut self, goal: Goal, residual: f64) -> usize {

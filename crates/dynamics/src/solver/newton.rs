@@ -35,6 +35,11 @@ impl Newton {
         (self.cost, self.is_redundant) = (None, false);
     }
 
+    /// Takes blocks out of the order, by their parts and numbers.
+    pub(super) fn leave_out(&mut self, is_unwanted: impl Fn([u32; 2]) -> bool) {
+        self.order.blocks.retain(|&it| !is_unwanted(it));
+    }
+
     /// Orders the blocks, and returns the work of one step with the rows that now have an impulse.
     pub(super) fn plan(&mut self, parts: &[Constraints], bodies: usize) -> usize {
         *self.cost.get_or_insert_with(|| {

@@ -127,3 +127,13 @@ fn a_thousand_elastic_hops_on_a_limit_gain_no_energy() {
     assert_eq!(run.world.impact_count() as f64, (2.5 / (4e-5 / G).sqrt()).round());
     assert!(run.world.energy().numerical.abs() < 1e-10, "{:?}", run.world.energy());
 }
+
+#[test]
+fn a_time_stepped_slider_stays_on_its_limit_as_it_tumbles() {
+    let (spin, place) = (v(600.0, -100.0, 800.0), v(-4.3, 4.5, -2.4));
+    let bodies = [block([1.4, 1.2, 1.7], ORIGIN).mass(3.0), bob(place).velocity(spin.cross(&place))];
+    let run = in_space(0.0, 0.0).with(bodies.map(|it| it.angular_velocity(spin)));
+    let run = run.joined([0, 1], Joint::slider(Z).limits(0.0, 0.15)).time_stepped().after(1.0 / 60.0);
+    assert_eq!(run.world.fallbacks(), 1);
+    close(run.joint(0).position(), 0.0, 1e-9);
+}

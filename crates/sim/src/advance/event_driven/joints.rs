@@ -135,7 +135,9 @@ fn touch_stop(region: &Region, timeline: &Timeline, source: usize, link: &mut Li
         let (state, [linear, torque]) =
             (body.trajectory.at(region.now), body.trajectory.acceleration_and_torque(region.now));
         let push: Wrench = axis.wrench.shifted(placed.origin - link.shift * side as f64 - state.centre);
-        push.power([linear, body.properties.inertia.angular_velocity(&state.orientation, torque)])
+        let inertia = &body.properties.inertia;
+        let gyroscopic = state.angular_momentum.cross(&state.angular_velocity(inertia));
+        push.power([linear, inertia.angular_velocity(&state.orientation, torque + gyroscopic)])
     };
     let mobility: f64 = members().map(|it| it.properties.inertia.inverse_mass()).sum();
     let pressed = if way == earlier { link.state.stop_load * mobility } else { 0.0 };

@@ -87,6 +87,10 @@ pub(super) fn find(
         if bodies.is_machine {
             solver.relieve(goal, residual);
         }
+        // A light body on a long arm magnifies an error at its joint, so what is left unsolved goes to the contacts.
+        if residual > goal.tolerance && !joints.linkage.is_empty() {
+            solver.solve_joints(goal);
+        }
         joints.read(solver, kick);
         let longest = joints.time_to_turn(region, bodies, Some(solver));
         if OVERTURN * longest < kick.next {

@@ -82,9 +82,15 @@ fn end_of(bodies: &Bodies, index: usize, [linear, angular]: [Vec3; 2]) -> Motion
     MotionSample { frame, centre: state.centre, velocity: state.velocity + linear, angular_velocity }
 }
 
-/// What each locked row's speed must fall short of zero by, so that it is still closed after the next substep.
+/// What each row's speed must fall short of its mean by, so that its gap is right after the next substep.
+#[derive(Clone, Copy, Default)]
+struct Aims {
+    locked: [f64; 6],
+    coordinate: f64,
+}
+
 /// `change` gives what the kick does to an awake body's velocity and angular momentum.
-fn aims(bodies: &Bodies, link: &Link, placed: &Placed, kick: &Kick, change: impl Fn(usize) -> [Vec3; 2]) -> [f64; 6] {
+fn aims(bodies: &Bodies, link: &Link, placed: &Placed, kick: &Kick, change: impl Fn(usize) -> [Vec3; 2]) -> Aims {
     // Euler's equations turn the bodies in their flight.
     let mut turn = 0f64;
     let [a, b] = link.ends.map(|index| match bodies.solver[..bodies.awake].get(index).filter(|_| !link.is_gear()) {
@@ -98,12 +104,12 @@ fn aims(bodies: &Bodies, link: &Link, placed: &Placed, kick: &Kick, change: impl
     });
     // The aim is the start of a series in the turn. Past a radian it would call for more speed than the bodies have.
     if turn > 1.0 {
-        return [0.0; 6];
+        return Aims::default();
     }
     let tumble = relative_motion([&a, &b.image(link.shift)], placed.origin);
-    std::array::from_fn(|row| {
-        placed.locked().get(row).map_or(0.0, |axis| (axis.bias + axis.wrench.power(tumble)) * kick.aim() / 2.0)
-    })
+    let aim = |axis: &Axis| (axis.bias + axis.wrench.power(tumble)) * kick.aim() / 2.0;
+    let locked = std::array::from_fn(|row| placed.locked().get(row).map_or(0.0, aim));
+    Aims { locked, coordinate: aim(&placed.coordinate) }
 }
 
 /// The most that a body with a joint may turn in a substep, in radians.
@@ -200,21 +206,22 @@ impl JointRows {
                 solver.parts.len(),
                 [slots.clone().min(), slots.max()].map(Option::unwrap_or_default),
             );
-            self.aims.push(aims(bodies, link, placed, kick, |_| [Vec3::zeros(); 2]));
+            let aims = aims(bodies, link, placed, kick, |_| [Vec3::zeros(); 2]);
+            self.aims.push(aims.locked);
             let tolerance = &region.joints.all[self.sources[index]].tolerance;
-            let aim = |axis: &Axis| axis.bias * kick.aim() / 2.0;
             let along = |block: &mut BlockBuilder, axis: &Axis| {
                 let Some(drive) = link.joint.row_drive() else { return };
                 let passive = drive.passive(axis.gap, axis.speed).iter().sum::<f64>() * kick.weight();
                 block.row(axis.wrench, 0.0, [passive; 2], passive);
                 for motor in drive.motors() {
                     let most = motor.max_effort * kick.weight();
-                    block.row(axis.wrench, aim(axis) - motor.speed, [-most, most], 0.0);
+                    block.row(axis.wrench, aims.coordinate - motor.speed, [-most, most], 0.0);
                 }
                 let Some((way, gap)) = drive.nearest_stop(axis.gap) else { return };
                 let speed = -way * axis.speed;
                 let drift = way * axis.wrench.power(block.motion_at(placed.origin)) + speed;
-                let plastic = kick.closing(gap, 0.0, tolerance).max(gap.min(0.0) * self.closing) + way * aim(axis);
+                let plastic =
+                    kick.closing(gap, 0.0, tolerance).max(gap.min(0.0) * self.closing) + way * aims.coordinate;
                 let (closing, bounds) = kick
                     .aim_point(
                         gap,
@@ -253,7 +260,7 @@ impl JointRows {
         self.ahead.place(|index| end_of(bodies, index, change(solver, index)));
         for (index, (link, placed)) in self.ahead.links.iter().zip(&self.ahead.placed).enumerate() {
             let (new, allowed) = (
-                aims(bodies, link, placed, kick, |it| change(solver, it)),
+                aims(bodies, link, placed, kick, |it| change(solver, it)).locked,
                 region.joints.all[self.sources[index]].tolerance.overlap(),
             );
             let old = std::mem::replace(&mut self.aims[index], new);
