@@ -32,6 +32,10 @@ pub(crate) const COMPLIANCE: f64 = 1e-8;
 /// and edges take load from faces; lower, and faces all count as rigid and share alike, and a cart's wheels splay.
 pub(crate) const POINT_WIDTH: f64 = 0.03;
 
+/// Points within this share of the size press as one, if they lie on a rim or one has no load. Higher, and an edge that
+/// lies down takes many short substeps; lower, and a cylinder that rolls on its rim is time-stepped.
+pub(crate) const CROWDED: f64 = 2e-3;
+
 /// Contacts are this many times softer among joints. Higher, and a light wheel gives way under a heavy load; lower, and
 /// a wide face is as stiff as the rounding in the joints, so that a brake disc takes the moment of its bearings.
 pub(crate) const BESIDE_JOINTS: f64 = 30.0;

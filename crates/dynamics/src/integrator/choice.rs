@@ -13,7 +13,7 @@ use crate::Wrench;
 use crate::constraint::{Constraints, ContactPoint, Footprint, Friction, Limit, PUSH_ONLY, Patch, corners_of};
 use crate::joint::{Link, Loads};
 use crate::solver::{Goal, Solver};
-use crate::tuning::{BORNE_EFFORT, PRESSURE_ROUNDS, UNSOLVED};
+use crate::tuning::{BORNE_EFFORT, CROWDED, PRESSURE_ROUNDS, UNSOLVED};
 
 /// Gives each manifold of an island at rest the mode in which all its points press, without a solve.
 pub(super) fn assume_standing(island: &Island, stage: &mut Stage) {
@@ -51,7 +51,7 @@ pub(super) fn choose(island: &Island, stage: &mut Stage, captures: bool, work: &
 fn solve_finely(island: &Island, stage: &mut Stage, captures: bool, work: &mut usize) -> Result<(), Unsolved> {
     let before = stage.scales;
     solve(island, stage, captures, work)?;
-    if stage.scales.acceleration <= 10.0 * before.acceleration {
+    if stage.scales.effort <= 10.0 * before.acceleration {
         return Ok(());
     }
     // A great effort may only press, as a stalled motor does. Errors must be small beside the motion that is left.
@@ -273,7 +273,13 @@ fn close(
         solver.velocity(block, point).abs() <= scales.noise()
             && points[point].push(contact.origin).power(mode.slip) <= fastest
     };
-    mode.corners = corners_of(points, |it| (is_loaded && points[it].load() > 0.0) || stays(it), manifold.resolution);
+    // Beside a point that bears more, one would lock a tilt that only a boundless moment can hold.
+    let is_crowded = |it: &ContactPoint| {
+        let is_beside = |other: &ContactPoint| (other.position - it.position).amax() < CROWDED * manifold.size;
+        (it.load() == 0.0 || it.rim > 0.0) && points.iter().any(|other| other.load() > it.load() && is_beside(other))
+    };
+    let presses = |it: usize| ((is_loaded && points[it].load() > 0.0) || stays(it)) && !is_crowded(&points[it]);
+    mode.corners = corners_of(points, presses, manifold.resolution);
     // A slow slip that cannot stick goes on its own way until friction has turned it.
     for cone in 0..mode.grips.len() {
         let grip = mode.grips[cone];

@@ -61,9 +61,9 @@ fn first_root(sample: impl Fn(f64) -> [f64; 2], mut here: [f64; 2], [mut time, e
         let inner = (here[0] + here[1] * length / 3.0).min(there[0] - there[1] * length / 3.0);
         let is_clear = there[0] >= -touch && inner >= 4.0 * error - touch;
         if !is_clear && next > time.next_up() {
-            // The secant to a point beyond the root closes in on it quickly.
-            stride =
-                length * if there[0] < 0.0 { (here[0] / (here[0] - there[0])).clamp(0.02, 1.0 - 1e-12) } else { 0.5 };
+            // Of the secant to a point beyond the root and the tangent, one falls short of it, whichever way it bends.
+            let fall = (here[0] - there[0]).max(-here[1] * length);
+            stride = length * if there[0] < 0.0 { (here[0] / fall).clamp(0.02, 1.0 - 1e-12) } else { 0.5 };
             continue;
         }
         if next == end || (there[0] <= touch && there[1] < 0.0) {

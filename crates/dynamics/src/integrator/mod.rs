@@ -178,7 +178,9 @@ impl Integrator {
         if end == latest && scheme.last + 1 == scheme.nodes.len() {
             forces::share_out(&self.stage, island);
         }
-        let is_brief = end < latest && end - start < 0.1 * self.stage.scales.grace();
+        // A slip that dies away needs many short substeps, but it does end, and contact pays for them from a budget.
+        let is_paced = end - start > suggestion / 2.0 && !island.manifolds.is_empty();
+        let is_brief = end < latest && end - start < 0.1 * self.stage.scales.grace() && !is_paced;
         let accounts = self.record.accounts(scheme, island, [start, length], &self.drift);
         // Where friction jams, as in Painlevé's paradox, the equations of the modes can make it push.
         if accounts.friction_work(end) > self.stage.scales.negligible_energy(island) {

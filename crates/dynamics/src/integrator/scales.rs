@@ -9,7 +9,8 @@ pub(super) struct Scales {
     /// The greatest acceleration and speed in play.
     pub acceleration: f64,
     pub speed: f64,
-    /// The most that a joint's effort counts for among the accelerations.
+    /// The greatest of those accelerations that is a joint's effort, and the most that one counts for.
+    pub effort: f64,
     pub ceiling: f64,
     /// The request's.
     pub tolerance: f64,
@@ -57,6 +58,7 @@ impl Scales {
         Self {
             acceleration,
             speed: speed + (acceleration * size).sqrt(),
+            effort: 0.0,
             ceiling: f64::INFINITY,
             tolerance: request.tolerance,
             work: request.work,
@@ -68,7 +70,7 @@ impl Scales {
     /// Takes in the acceleration that an effort would give a free body of this size.
     pub(super) fn allow_for(&mut self, acceleration: f64, size: f64) {
         let acceleration = acceleration.min(self.ceiling);
-        self.acceleration = self.acceleration.max(acceleration);
+        (self.acceleration, self.effort) = (self.acceleration.max(acceleration), self.effort.max(acceleration));
         self.speed = self.speed.max((acceleration * size).sqrt());
     }
 

@@ -123,3 +123,14 @@ fn a_load_comes_to_rest_on_a_lift_whose_strong_motor_has_stalled() {
     assert!(run.body(1).is_at_rest());
     close(run.world.energy().work_in, 52.0 * (G * 0.05 + 0.05 * 0.05 / 2.0), 1e-3);
 }
+
+#[test]
+fn friction_stops_a_weightless_wheel_for_good() {
+    for (spin, friction) in [(3.0, 0.02), (7.0, 0.031), (11.0, 0.05)] {
+        let (axis, inertia) = (v(0.2, 0.8, -0.6).normalize(), 0.4 * 0.05 * 0.05);
+        let hinge = Joint::hinge(ORIGIN, axis).friction(friction);
+        let run = in_space(0.0, 0.0).with([bob(ORIGIN).angular_velocity(axis * spin)]).hung(0, hinge).after(1.0);
+        close(run.joint(0).position(), inertia * spin * spin / (2.0 * friction), 1e-7);
+        assert_eq!(run.world.fallbacks(), 0);
+    }
+}
