@@ -91,6 +91,8 @@ fn a_copy_that_is_still_to_come_can_be_selected() {
     sandbox.carom("run scene.json --json --body drop3 --trajectory t.csv").json();
     let rows = sandbox.read("t.csv");
     assert_eq!(rows.lines().skip(1).map(|row| row.contains(",drop3,")).collect::<Vec<_>>(), [true; 2]);
+    let late = sandbox.carom("run scene.json --body drop3 --body drop9 --trajectory t.csv");
+    assert!(late.stderr.contains("`drop9` never entered") && !late.stderr.contains("drop3"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod joint;
 mod verdict;
 
 use carom_geom::{Quat, Vec3};
-use carom_sim::{BodyId, BodyRef, Energy, JointId, World};
+use carom_sim::{BodyRef, Energy, JointId, World};
 
 use self::joint::JointClaim;
 pub use self::verdict::{Miss, Verdict};
@@ -23,9 +23,10 @@ pub(crate) struct Expectation {
     key: String,
     /// `None` is the end of the run.
     time: Option<f64>,
-    body: Option<BodyId>,
-    /// Of the body or the joint, which may be gone by then.
-    name: Option<String>,
+    /// Bodies go by name, since one may be a stream's copy that has yet to enter.
+    body: Option<String>,
+    with: Option<String>,
+    joint: Option<String>,
     claim: Claim,
 }
 
@@ -35,7 +36,7 @@ enum Claim {
     Orientation { value: Quat, within: f64 },
     OfBody(fn(&BodyRef) -> f64, Bound),
     Ledger(fn(&Energy) -> f64, Bound),
-    Impacts { with: Option<BodyId>, bound: Bound },
+    Impacts(Bound),
     Fallbacks(Bound),
     AtRest(bool),
     OfJoint(JointId, JointClaim),
@@ -51,10 +52,10 @@ pub(crate) fn expectations(defs: &[ExpectDef], world: &World, steps: u64) -> Res
     let mut all = Vec::new();
     for (index, def) in defs.iter().enumerate() {
         let time = def.time.map(|time| check_time(time.0, world.dt(), steps)).transpose().under("time").under(index)?;
-        let body = find(world, def.body.as_deref()).under("body").under(index)?;
+        check_name(world, def.body.as_deref()).under("body").under(index)?;
         for (key, claim) in claims(def, world).under(index)? {
-            let name = def.body.clone().or_else(|| def.joint.clone());
-            all.push(Expectation { key: format!("expect[{index}].{key}"), time, body, name, claim });
+            let (body, with, joint) = (def.body.clone(), def.with.clone(), def.joint.clone());
+            all.push(Expectation { key: format!("expect[{index}].{key}"), time, body, with, joint, claim });
         }
     }
     Ok(all)
@@ -72,12 +73,10 @@ fn check_time(time: f64, dt: f64, steps: u64) -> Result<f64, Fault> {
     Ok(time)
 }
 
-fn find(world: &World, name: Option<&str>) -> Result<Option<BodyId>, Fault> {
-    let Some(name) = name else { return Ok(None) };
-    world.find(name).map(|body| Some(body.id())).ok_or_else(|| {
-        let bodies: Vec<_> = world.bodies().collect();
-        Fault::new(unknown("body", name, bodies.iter().map(BodyRef::name)))
-    })
+fn check_name(world: &World, name: Option<&str>) -> Result<(), Fault> {
+    let Some(name) = name.filter(|name| !world.may_have(name)) else { return Ok(()) };
+    let bodies: Vec<_> = world.bodies().collect();
+    Err(Fault::new(unknown("body", name, bodies.iter().map(BodyRef::name))))
 }
 
 type Claims = Vec<(String, Claim)>;
@@ -104,8 +103,8 @@ fn claims(def: &ExpectDef, world: &World) -> Result<Claims, Fault> {
         "needs `body` and `impacts`",
     )?;
     if let Some(count) = def.impacts {
-        let with = find(world, def.with.as_deref()).under("with")?;
-        claims.push(("impacts".into(), Claim::Impacts { with, bound: bound(count, 0.0).under("impacts")? }));
+        check_name(world, def.with.as_deref()).under("with")?;
+        claims.push(("impacts".into(), Claim::Impacts(bound(count, 0.0).under("impacts")?)));
     }
     if let Some(count) = def.fallbacks {
         claims.push(("fallbacks".into(), Claim::Fallbacks(bound(count, 0.0).under("fallbacks")?)));

@@ -72,8 +72,9 @@ impl Scene {
     pub fn check_while(&mut self, mut go_on: impl FnMut(&World) -> bool) -> Verdict {
         let (steps, dt) = (self.steps(), self.world_ref().dt());
         let due = |expectation: &Expectation| expectation.time.map_or(steps, |time| (time / dt).round() as u64);
-        // Each with the impacts that it has counted, and the next that is due at the end.
-        let mut pending: Vec<_> = self.expectations.iter().rev().map(|expectation| (expectation.clone(), 0)).collect();
+        // The next that is due is at the end.
+        let mut pending: Vec<_> =
+            self.expectations.iter().rev().map(|it| (it.clone(), Tally::new(it, self.world_ref()))).collect();
         pending.sort_by_key(|(expectation, _)| std::cmp::Reverse(due(expectation)));
         let mut audit = Audit::with_tolerances(self.tolerances());
         let mut verdict = Verdict { met: 0, misses: Vec::new(), stopped: None };
@@ -83,13 +84,13 @@ impl Scene {
                 if let Err(error) = audit.step(world) {
                     return Verdict { stopped: Some(error), ..verdict };
                 }
-                pending.iter_mut().for_each(|(expectation, count)| *count += expectation.new_impacts(world));
+                pending.iter_mut().for_each(|(expectation, tally)| tally.add_step(expectation, world));
                 if !go_on(world) {
                     break;
                 }
             }
-            while let Some((expectation, impacts)) = pending.pop_if(|(expectation, _)| due(expectation) == step) {
-                match expectation.test(world, impacts) {
+            while let Some((expectation, tally)) = pending.pop_if(|(expectation, _)| due(expectation) == step) {
+                match expectation.test(world, &tally) {
                     Some(miss) => verdict.misses.push(miss),
                     None => verdict.met += 1,
                 }
@@ -98,6 +99,25 @@ impl Scene {
         // The run was stopped, or the duration was cut after the scene was read.
         verdict.misses.extend(pending.iter().map(|(late, _)| late.miss(world, Found::absent("the end of the run"))));
         verdict
+    }
+}
+
+/// What the run so far has shown of one expectation.
+struct Tally {
+    impacts: usize,
+    /// The bodies that it names and that have not entered.
+    awaited: Vec<String>,
+}
+
+impl Tally {
+    fn new(expectation: &Expectation, world: &World) -> Self {
+        let names = expectation.body.iter().chain(&expectation.with);
+        Self { impacts: 0, awaited: names.filter(|name| world.find(name).is_none()).cloned().collect() }
+    }
+
+    fn add_step(&mut self, expectation: &Expectation, world: &World) {
+        self.impacts += expectation.new_impacts(world);
+        self.awaited.retain(|name| !world.has_had(name));
     }
 }
 
@@ -130,13 +150,18 @@ impl Expectation {
         if let Claim::OfJoint(joint, JointClaim::Impacts(_)) = self.claim {
             return world.impacts().iter().filter(|impact| impact.joint == Some(joint)).count();
         }
-        let (Some(body), Claim::Impacts { with, .. }) = (self.body, self.claim) else { return 0 };
-        let pairs = world.impacts().iter().map(|impact| [impact.a, impact.b]);
-        pairs.filter(|pair| pair.contains(&body) && with.is_none_or(|other| pair.contains(&other))).count()
+        let (Some(body), Claim::Impacts(_)) = (self.body.as_deref(), self.claim) else { return 0 };
+        let pairs = world.impacts().iter().map(|impact| [impact.a, impact.b].map(|id| world.name_of(id)));
+        pairs
+            .filter(|pair| pair.contains(&Some(body)) && (self.with.is_none() || pair.contains(&self.with.as_deref())))
+            .count()
     }
 
-    fn test(&self, world: &World, impacts: usize) -> Option<Miss> {
-        let body = self.body.map(|id| world.body(id));
+    fn test(&self, world: &World, &Tally { impacts, ref awaited }: &Tally) -> Option<Miss> {
+        if let Some(name) = awaited.first() {
+            return Some(self.miss(world, Found::absent(&format!("that `{name}` had not entered"))));
+        }
+        let body = self.body.as_ref().map(|name| world.find(name));
         let found = match (self.claim, body) {
             (Claim::Vector { read, value, within }, Some(Some(body))) => Found::vector(value, read(&body), within),
             (Claim::Orientation { value, within }, Some(Some(body))) => {
@@ -147,8 +172,8 @@ impl Expectation {
             (Claim::OfBody(read, bound), Some(Some(body))) => bound.test(read(&body)),
             (Claim::AtRest(expected), Some(Some(body))) => flag(expected, body.is_at_rest()),
             (Claim::AtRest(expected), None) => flag(expected, world.is_at_rest()),
-            (Claim::Impacts { bound, .. }, Some(_)) => bound.test(impacts as f64),
-            (Claim::Impacts { bound, .. }, None) => bound.test(world.impact_count() as f64),
+            (Claim::Impacts(bound), Some(_)) => bound.test(impacts as f64),
+            (Claim::Impacts(bound), None) => bound.test(world.impact_count() as f64),
             (Claim::Fallbacks(bound), _) => bound.test(world.fallbacks() as f64),
             (Claim::Ledger(read, bound), _) => bound.test(read(&world.energy())),
             (Claim::OfJoint(id, claim), _) => claim.test(world.joint(id), impacts),
@@ -158,7 +183,7 @@ impl Expectation {
     }
 
     fn miss(&self, world: &World, found: Found) -> Miss {
-        let (key, body) = (self.key.clone(), self.name.clone());
+        let (key, body) = (self.key.clone(), self.body.clone().or_else(|| self.joint.clone()));
         Miss { key, time: world.time(), body, expected: found.expected, actual: found.actual, off_by: found.off_by }
     }
 }

@@ -94,3 +94,15 @@ fn keys_of_bodies_and_of_joints_do_not_mix() {
         assert!(error.key() == Some(key) && error.message().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn an_expectation_may_name_a_copy_that_is_still_to_come() {
+    let drop = json!({ "name": "drop", "shape": { "type": "sphere", "radius": 0.01 }, "velocity": [1, 0, 0] });
+    let scene = json!({
+        "gravity": [0, 0, 0], "dt": 0.1, "duration": 0.5, "generators": [{ "body": drop, "rate": 10 }],
+        "expect": [{ "body": "drop3", "x": 0.2, "impacts": 0 }, { "body": "drop3", "time": 0.2, "impacts": 0 }],
+    });
+    let verdict = load(&scene).unwrap().check();
+    assert_eq!((verdict.met, verdict.misses.len()), (2, 1));
+    assert_eq!(verdict.misses[0].actual, "that `drop3` had not entered");
+}

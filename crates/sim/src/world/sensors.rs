@@ -11,6 +11,12 @@ impl World {
         self.store.names.get(id.index as usize).filter(|_| is_ours && self.store.holds(id)).map(|name| &**name)
     }
 
+    /// Whether a body has this name, or had it until a drain took it in the last step.
+    pub fn has_had(&self, name: &str) -> bool {
+        let enters = |event: &Event| matches!(event, Event::Enter { body, .. } if self.name_of(*body) == Some(name));
+        self.find(name).is_some() || self.events().iter().any(enters)
+    }
+
     /// Logs the bodies that the user has moved out of a sensor, and wakes those that a sensor has been put on.
     pub(super) fn sense_newcomers(&mut self) {
         if !(self.has_newcomers && self.store.has_traits) {

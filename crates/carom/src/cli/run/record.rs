@@ -10,7 +10,9 @@ use super::paraview::ParaView;
 use super::selection::Selection;
 use super::xyz::Xyz;
 use super::{events, is_periodic};
-use crate::cli::support::{Failure, Outcome, Output, Outputs, cell, extension, name_of, parse_vector, unwritable};
+use crate::cli::support::{
+    Failure, Outcome, Output, Outputs, cell, extension, name_of, note, parse_vector, unwritable,
+};
 
 const LEDGER_COLUMNS: &str = "time,kinetic,potential,total,impact_loss,friction_loss,work_in,numerical,\
     px,py,pz,lx,ly,lz,impacts,fallbacks";
@@ -158,6 +160,7 @@ impl Recorder {
     }
 
     pub(super) fn events(&mut self, world: &World) -> Outcome {
+        self.selection.awaited.retain(|name| !world.has_had(name));
         let Some(mut output) = self.events.take() else { return Ok(()) };
         events::write(&mut output, world, &self.selection).map_err(|error| unwritable(output.path(), error))?;
         self.events = Some(output);
@@ -166,6 +169,9 @@ impl Recorder {
 
     /// Finishes every file that it can, and gives the first failure.
     pub(super) fn finish(self) -> Outcome {
+        for name in &self.selection.awaited {
+            note("warning", format!("--body: `{name}` never entered, so no record has it"));
+        }
         let events = self.events.map_or(Ok(()), Output::finish);
         self.series.into_iter().map(Series::finish).fold(events, Outcome::and)
     }

@@ -12,6 +12,8 @@ pub(super) struct Selection {
     names: BTreeSet<String>,
     /// Those that hold a named body.
     joints: BTreeSet<JointId>,
+    /// The names of streams' copies that have not entered.
+    pub awaited: Vec<String>,
 }
 
 impl Selection {
@@ -19,7 +21,8 @@ impl Selection {
         if let Some(name) = names.iter().find(|name| !world.may_have(name)) {
             return Err(Failure::input(format!("--body: the scene has no body `{name}`; `carom info` lists them")));
         }
-        let mut selection = Self { names: names.iter().cloned().collect(), joints: BTreeSet::new() };
+        let awaited = names.iter().filter(|name| world.find(name).is_none()).cloned().collect();
+        let mut selection = Self { names: names.iter().cloned().collect(), joints: BTreeSet::new(), awaited };
         for joint in world.joints() {
             let (first, last) = joint.bodies();
             if selection.has_either(world, first.unwrap_or(last), last) {
