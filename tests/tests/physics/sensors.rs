@@ -84,6 +84,13 @@ fn a_pile_runs_into_a_drain_and_each_body_is_logged_once() {
 }
 
 #[test]
+fn a_whole_stack_is_drained_at_one_instant_without_a_fallback() {
+    let stack = (0..9).map(|level| block([1.0, 1.0, 0.25], v(0.0, 0.0, 0.25 * f64::from(level))));
+    let run = in_space(0.5, 0.5).with(stack.chain([gate([9.0; 3], Vec3::zeros()).drain()])).after(0.1);
+    assert_eq!((run.world.bodies().count(), run.world.fallbacks()), (1, 0));
+}
+
+#[test]
 fn a_body_that_is_saved_inside_a_sensor_does_not_enter_again() {
     let bodies = [gate([1.0; 3], Vec3::zeros()), ball(0.1, v(-1.0, 0.0, 0.0)).velocity([1.0, 0.0, 0.0])];
     let first = in_space(0.5, 0.5).dt(0.25).with(bodies).after(1.0);

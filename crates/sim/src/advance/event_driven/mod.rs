@@ -122,6 +122,8 @@ impl<'a> EventDriven<'a> {
     fn remove(&mut self, region: &mut Region<'a>, member: u32) -> Result<usize, Stop> {
         self.cluster.gather(region, &mut self.timeline, &[member])?;
         self.timeline.remove(region, member);
+        // Any number of bodies may leave at one instant, which is no stall.
+        self.cluster.members.iter().for_each(|&it| self.timeline.tracks[it as usize].reviewed.1 = 0);
         self.review(region, &self.cluster.members.clone())
     }
 
