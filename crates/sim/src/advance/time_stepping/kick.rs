@@ -9,7 +9,7 @@ use super::contacts::Candidate;
 use crate::advance::region::Region;
 use crate::rules::{overlap, rest};
 use crate::tolerance::Tolerance;
-use crate::tuning::{DEEPEST, FREE_CLOSING, RISE};
+use crate::tuning::{DEEPEST, FREE_CLOSING, RISE, SUNK_HOP};
 
 /// The lengths of the substeps before and after a kick, either of which may be zero.
 #[derive(Clone, Copy)]
@@ -22,6 +22,8 @@ pub(super) struct Kick {
     pub speed: f64,
     /// That is much less than a substep's fall.
     pub is_quiet: bool,
+    /// See [`Bodies::pull`].
+    pull: f64,
     pub caution: Caution,
 }
 
@@ -39,7 +41,8 @@ impl Kick {
     pub(super) fn new(region: &Region, bodies: &Bodies, [last, next]: [f64; 2], horizon: f64) -> Self {
         let (fall, states) = (region.slice.store.gravity * (last / 2.0), &bodies.states[..bodies.awake]);
         let speed = states.iter().map(|it| (it.velocity - fall).norm()).sum::<f64>() / bodies.dynamic as f64;
-        Self { last, next, horizon, speed, is_quiet: speed < bodies.pull * horizon / 4.0, caution: Caution::None }
+        let (is_quiet, pull) = (speed < bodies.pull * horizon / 4.0, bodies.pull);
+        Self { last, next, horizon, speed, is_quiet, pull, caution: Caution::None }
     }
 
     /// The kick that begins the first of the equal substeps, none longer than `longest`, that end the slice.
@@ -116,10 +119,12 @@ impl Kick {
     }
 
     /// How far a point that rebounds at `speed` may sink first. It then rebounds at the kick that is nearest to its
-    /// true time. Always taking the earlier kick would make bodies seem larger than they are.
+    /// true time. Always taking the earlier kick would make bodies seem larger than they are. A slow point
+    /// sinks less, or its rebound would not lift it out again.
     #[inline]
     pub(super) fn leeway(&self, speed: f64, tolerance: &Tolerance) -> f64 {
-        (0.5 * speed * self.horizon).min(DEEPEST / 2.0 * tolerance.size)
+        let hop = SUNK_HOP * speed * speed / (2.0 * self.pull);
+        (0.5 * speed * self.horizon).min(hop).min(DEEPEST / 2.0 * tolerance.size)
     }
 
     /// Whether this is that kick.
