@@ -146,6 +146,6 @@ pub(crate) const CAPTURE_JOLT: f64 = 0.3;
 /// And friction must be able to stop a creep in this many times the time for which a margin may overrun. Higher, and
 /// rollers that are slightly askew brake their load; lower, and slips that are nearly over take more substeps.
 pub(crate) const CAPTURE_TIME: f64 = 10.0;
-/// A patch pivots if its slip where it presses is less than this share of its slip at its border. Higher, and a
-/// spinning face stops late; lower, and a rod that swings about one end needs very short substeps.
-pub(crate) const PIVOTING: f64 = 0.25;
+/// A patch pivots if its slip where it presses is less than this share of its slip at its border: for a face, and for a
+/// line. Higher, and a spinning one stops late; lower, and an edge that twists needs very short substeps.
+pub(crate) const PIVOTING: [f64; 2] = [0.25, 0.5];

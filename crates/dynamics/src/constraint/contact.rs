@@ -217,6 +217,10 @@ impl Footprint {
         Self { centre, normal: patch.normal, pressure: patch.pressure(centre).map(|it| (it, patch.tangents)) }
     }
 
+    pub(crate) fn is_line(&self) -> bool {
+        self.pressure.as_ref().is_some_and(|(pressure, _)| pressure.is_line())
+    }
+
     /// The lever of the friction against pure twisting.
     pub(crate) fn mean_radius(&self) -> f64 {
         self.pressure.as_ref().map_or(0.0, |(pressure, _)| pressure.mean_radius())

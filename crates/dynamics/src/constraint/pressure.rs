@@ -94,6 +94,10 @@ impl Pressure {
         pressure
     }
 
+    pub(super) fn is_line(&self) -> bool {
+        self.region.len() == 2
+    }
+
     fn at(&self, point: Vec2) -> f64 {
         self.value + self.slope.dot(&point)
     }

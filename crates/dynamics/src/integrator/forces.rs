@@ -2,6 +2,7 @@
 
 use carom_geom::Vec3;
 
+use super::centres::Centres;
 use super::kinematics::Contact;
 use super::modes::{Grip, Mode};
 use super::scales::Scales;
@@ -55,7 +56,8 @@ pub(super) fn solve(stage: &mut Stage, island: &Island, length: f64, most_work: 
     tree.forget();
     let precision = scales.precision(length);
     let (goal, mut work) = (Goal::new(precision * scales.acceleration, most_work), 0);
-    for _ in 0..PRESSURE_ROUNDS {
+    let mut centres = Centres::default();
+    for round in 1..=PRESSURE_ROUNDS {
         let constraints = solver.refill();
         for (manifold, mode) in island.manifolds.iter().zip(&*modes).filter(|it| !it.1.corners.is_empty()) {
             let contact = kinematics.contact(island, manifold);
@@ -77,28 +79,28 @@ pub(super) fn solve(stage: &mut Stage, island: &Island, length: f64, most_work: 
         stiffness::apply(constraints, stiffness);
         work += solver.solve_smooth(goal, *keeps_shares).ok_or(Unsolved)? + 32 * island.points.len();
         kinematics.joints.read_all(&solver.parts[0], first_joint);
-        if read(solver, modes) <= precision {
+        let shift = read(solver, modes, &mut centres);
+        if shift <= precision || round == PRESSURE_ROUNDS {
             break;
         }
+        centres.extrapolate(modes);
     }
     Ok(work)
 }
 
 /// Copies the solver's forces into the modes. Returns the most that the centre of pressure of a sliding face has
 /// moved, in radii of the face, since its friction was put at the old one.
-fn read(solver: &Solver, modes: &mut [Mode]) -> f64 {
-    let mut greatest = 0f64;
-    for (block, mode) in modes.iter_mut().filter(|mode| !mode.corners.is_empty()).enumerate() {
+fn read(solver: &Solver, modes: &mut [Mode], centres: &mut Centres) -> f64 {
+    centres.begin_round();
+    for (block, (number, mode)) in modes.iter_mut().enumerate().filter(|it| !it.1.corners.is_empty()).enumerate() {
         let before = mode.loads;
         mode.loads.iter_mut().zip(solver.parts[0].scalars(block)).for_each(|(load, row)| *load = row.impulse);
         mode.grips.iter_mut().zip(solver.parts[0].cone_impulses(block)).for_each(|(grip, force)| grip.force = force);
-        if mode.grips.iter().any(|grip| !grip.sticks && grip.friction == Friction::Sliding) {
-            let scale = if before[0] == 0.0 { 0.0 } else { mode.loads[0] / before[0] };
-            let shift = |tilt: usize| (mode.loads[tilt] - before[tilt] * scale).abs();
-            greatest = greatest.max(shift(1).max(shift(2)) / mode.loads[0].max(mode.slack));
+        if mode.corners.len() > 1 && mode.grips.iter().any(|grip| !grip.sticks && grip.friction == Friction::Sliding) {
+            centres.note(number, before, mode);
         }
     }
-    greatest
+    centres.greatest_shift()
 }
 
 /// An even layer gives way less, the larger its area.
@@ -184,12 +186,13 @@ pub(super) fn add_pivoting(
     let (arm, normal) = (footprint.centre - contact.origin, footprint.normal);
     let (slip, whole) = (moved(mode.slip, arm), mode.slip_of(grip.friction, mode.slip, normal, manifold.size).norm());
     let across = slip[0].cross(&normal).norm();
-    if across > PIVOTING * whole {
+    let slow = PIVOTING[usize::from(footprint.is_line())] * whole;
+    if across > slow {
         return false;
     }
     let speed = across + slip[1].dot(&normal).abs() * footprint.mean_radius();
     let lead = SLIP_RESPONSE * length - speed / mode.braking(grip.friction, manifold, load);
-    if !(speed <= PIVOTING * whole && lead > 0.0) {
+    if !(speed <= slow && lead > 0.0) {
         return false;
     }
     let mut axes = footprint.axes(grip.friction, Some(slip), manifold.size);

@@ -6,6 +6,7 @@
 //! normal force or the speed of a slip, and the substep ends where the first of them runs out.
 
 mod accounts;
+mod centres;
 mod chain;
 mod choice;
 mod drift;
