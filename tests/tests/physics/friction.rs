@@ -159,3 +159,17 @@ fn a_lopsided_block_slides_just_past_the_angle_of_friction() {
         close(run.after(1.0).body(0).velocity().x / (0.4 * excess * G), 1.0, 1e-2);
     }
 }
+
+#[test]
+fn rolling_friction_changes_nothing_for_a_face_that_stays_flat() {
+    let slide = |rolling: f64| {
+        let mut setup = on_earth(0.0, 0.3);
+        setup.material = setup.material.with_rolling_friction(rolling);
+        let slab =
+            block([0.4, 0.2, 0.1], v(0.0, 0.0, 0.05)).velocity([1.5, 0.5, 0.0]).angular_velocity([0.0, 0.0, 9.0]);
+        setup.with([slab, floor()]).after(1.0)
+    };
+    let (plain, rough) = (slide(0.0), slide(0.004));
+    near(rough.body(0).position(), plain.body(0).position(), 1e-6);
+    assert_eq!(rough.world.fallbacks(), 0);
+}

@@ -19,6 +19,8 @@ const INSIDE: f64 = 0.995;
 /// A slip whose pivot is farther away than this many radii of the patch is smooth over it, and is summed by
 /// quadrature. The closed form would lose its digits there.
 const FAR_PIVOT: f64 = 8.0;
+/// A region that is narrower than this share of its length presses as a line. Its pressure would be lost in rounding.
+const SLIVER: f64 = 1e-5;
 
 /// The length or area of an outline, its centroid, and the mean of the squared offset from that.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,6 +85,9 @@ impl Pressure {
             moments = Moments::of(&pressure.region);
         }
         for _ in 0..32 {
+            if outline.len() > 2 && moments.spread.determinant() <= (SLIVER * moments.spread.trace()).powi(2) {
+                return Self::on_sliver(&pressure.region);
+            }
             pressure.slope = inverse_on(&moments.spread, outline.len()) * -moments.centroid / moments.size;
             pressure.value = moments.size.recip() - pressure.slope.dot(&moments.centroid);
             if pressure.region.iter().all(|&corner| pressure.at(corner) * moments.size > -1e-6) {
@@ -92,6 +97,15 @@ impl Pressure {
             moments = Moments::of(&pressure.region);
         }
         pressure
+    }
+
+    /// On the line through the centre that spans a region.
+    #[cold]
+    fn on_sliver(region: &[Vec2]) -> Self {
+        let far = region.iter().fold(Vec2::zeros(), |far, it| if it.norm() > far.norm() { *it } else { far });
+        let behind = region.iter().map(|it| it.dot(&far) / far.norm_squared()).fold(0.0, f64::min);
+        let line = [far * behind, far];
+        Self::new(&line, &Moments::of(&line), Vec2::zeros())
     }
 
     pub(super) fn is_line(&self) -> bool {
@@ -247,6 +261,15 @@ mod tests {
         let line = [Vec2::new(-1.0, 0.0), Vec2::new(1.0, 0.0)];
         let pressure = Pressure::new(&line, &Moments::of(&line), Vec2::new(0.8, 0.0));
         assert!((pressure.at(Vec2::new(0.2, 0.0)) - 2.0 / 0.6).abs() + pressure.at(Vec2::new(-0.4, 0.0)).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_sliver_rubs_as_a_line_does() {
+        let (along, across) = (Vec2::new(0.6, 0.8), Vec2::new(-0.8, 0.6) * 1e-9);
+        let outline = [-along - across, along - across, along + across, -along + across];
+        let pressure = Pressure::new(&outline, &Moments::of(&outline), across * 0.9);
+        let (force, torque) = pressure.friction(Vec2::zeros(), 1.0);
+        assert!(force.norm() + (torque - 0.5).abs() < 1e-6, "{force:?} {torque}");
     }
 
     #[test]

@@ -303,13 +303,13 @@ fn close(
         }
         return;
     }
+    mode.grips.iter_mut().zip(solver.parts[0].cone_impulses(block)).for_each(|(grip, force)| grip.chosen_force = force);
     mode.chosen_loads = [load, 0.0, 0.0];
     if mode.corners.len() > 1 {
         let patch = Patch::new(mode.corners.iter().map(|&corner| &points[corner]));
         let moment: Vec3 = points.iter().map(|point| (point.position - contact.origin) * point.load()).sum();
-        mode.chosen_loads = patch.forces_at(&patch.modes(), load, contact.origin + moment / load);
+        mode.press(&patch, contact.origin + moment / load);
     }
     mode.slack = mode.slack.max(load * scales.slack() / scales.acceleration);
-    mode.grips.iter_mut().zip(solver.parts[0].cone_impulses(block)).for_each(|(grip, force)| grip.chosen_force = force);
     mode.take_chosen();
 }

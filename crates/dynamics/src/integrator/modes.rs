@@ -8,7 +8,7 @@ use super::kinematics::Contact;
 use super::scales::Scales;
 use super::{Manifold, Motion, moved};
 use crate::Wrench;
-use crate::constraint::{ContactPoint, Friction, SolverBody, dot, relative_motion, tangents_of};
+use crate::constraint::{ContactPoint, Friction, Patch, SolverBody, dot, relative_motion, tangents_of};
 use crate::solver::Solver;
 
 /// The mode of one cone.
@@ -42,7 +42,7 @@ pub(super) struct Mode {
     pub mobility: f64,
     /// The force that counts as none.
     pub slack: f64,
-    /// In the modes of [`Patch::modes`](crate::constraint::Patch::modes).
+    /// In the modes of [`Patch::modes`].
     pub loads: [f64; 3],
     pub chosen_loads: [f64; 3],
 }
@@ -67,6 +67,22 @@ impl Mode {
             Friction::Sliding => moved([way, normal * (way.dot(&normal) / self.radius)], arm),
             _ => [Vec3::zeros(), way],
         })
+    }
+
+    /// Puts the chosen load on a patch, at `centre`. Rolling friction has nothing to resist while a face can take over
+    /// its torque.
+    pub(super) fn press(&mut self, patch: &Patch, centre: Vec3) {
+        let (load, modes) = (self.chosen_loads[0], patch.modes());
+        self.chosen_loads = patch.forces_at(&modes, load, centre);
+        let is_idle = |it: &Grip| it.friction == Friction::Rolling && it.sticks && self.corners.len() > 2;
+        if let Some(cone) = self.grips.iter().position(is_idle) {
+            let shift = patch.normal.cross(&self.grips[cone].chosen_force.angular) / load;
+            let alone = patch.forces_at(&modes, load, centre + shift);
+            if patch.margins(&modes, alone).all(|margin| margin > 0.0) {
+                self.chosen_loads = alone;
+                self.grips.remove(cone);
+            }
+        }
     }
 
     /// Goes back to the forces that chose it. Near a dead point, holding a contact closed that hardly presses could
