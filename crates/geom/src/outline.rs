@@ -21,11 +21,11 @@ impl Contact {
         self.features.iter().any(|it| it.kind == Kind::Rim)
     }
 
-    /// Whether an edge or a rim of one piece crosses one of the other here.
+    /// Whether an edge, a rim or a straight side of one piece crosses one of the other here.
     #[inline]
     pub fn is_crossing(&self) -> bool {
         let heading = |it: &Feature| match it.kind {
-            Kind::Line => it.direction,
+            Kind::Line | Kind::Cone => it.direction,
             Kind::Rim => it.direction.cross(&it.arm).try_normalize(0.0).unwrap_or_default(),
             _ => Vec3::zeros(),
         };
