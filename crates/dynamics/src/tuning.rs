@@ -40,6 +40,11 @@ pub(crate) const CROWDED: f64 = 2e-3;
 /// a wide face is as stiff as the rounding in the joints, so that a brake disc takes the moment of its bearings.
 pub(crate) const BESIDE_JOINTS: f64 = 30.0;
 
+/// And this many times where a roller's side lies across an edge. The normal there follows each stage's error, so rows
+/// that should be redundant strain against each other. Higher, and a heavy load on light rollers gives way; lower, and a
+/// cylinder that crosses from one tile to the next is time-stepped.
+pub(crate) const ACROSS_EDGES: f64 = 1e3;
+
 /// How far the joints of a closed loop give way at the default accuracy, over the most mass that they meet in an
 /// ordinary pose. At a dead point some rows lose their hold, and with this the loop coasts through. Higher, and loops
 /// give way in ordinary poses; lower, and drift turns a four-bar onto its other branch.

@@ -138,8 +138,8 @@ pub(crate) const AIMED_TURN: f64 = 0.3;
 pub(crate) const FREE_CLOSING: f64 = 0.25;
 /// No pair sinks deeper than this share of the size. Higher, and it may tunnel; lower, and substeps are often cut.
 pub(crate) const DEEPEST: f64 = 0.08;
-/// Before it rebounds, a point sinks by at most this share of the height that it fell from. Higher, and a settling stack
-/// is left sunk; lower, and slow rebounds come early.
+/// Before it rebounds, a point sinks by at most this share of the height that it fell from. Higher, and a settling
+/// stack is left sunk; lower, and slow rebounds come early.
 pub(crate) const SUNK_HOP: f64 = 0.25;
 /// A substep ends at the true time of a lone blow that would sink by more than this share of the size. Higher, and
 /// falling dominoes overlap; lower, and a settling heap takes more substeps.

@@ -111,3 +111,19 @@ fn a_gas_whose_spheres_ignore_each_other_meets_only_its_walls() {
     assert!(run.impacts.len() > 20 && run.impacts.iter().all(|impact| impact.b.index() >= 64));
     assert_eq!(run.world.max_penetration(), 0.0);
 }
+
+#[test]
+fn a_roller_skids_from_one_tile_to_the_next_as_on_a_plane() {
+    let tile = |x: f64| fixed(Shape::cuboid([4.0, 8.0, 0.2]), v(x, 0.0, -0.1));
+    for (shape, heading) in
+        [(Shape::cylinder(0.1, 0.3), 0.6), (Shape::cylinder(0.1, 0.3), 2.0), (Shape::capsule(0.1, 0.3), 2.6)]
+    {
+        let roller =
+            Body::new(shape).position([0.0, 0.0, 0.1]).velocity([1.2, 0.3, 0.0]).angular_velocity([0.0, 0.0, -2.0]);
+        let roller = roller.orientation(turn(Vec3::z(), heading) * turn(Vec3::x(), std::f64::consts::FRAC_PI_2));
+        let plain = on_earth(0.3, 0.06).with([roller.clone(), floor()]).after(0.8);
+        let tiled = on_earth(0.3, 0.06).with([roller, tile(-1.7), tile(2.3)]).after(0.8);
+        near(tiled.body(0).position(), plain.body(0).position(), 1e-5);
+        assert_eq!(tiled.world.fallbacks(), 0);
+    }
+}

@@ -10,7 +10,7 @@ use super::{Island, Manifold, Stage, Unsolved, joints, moved, stiffness};
 use crate::Wrench;
 use crate::constraint::{Axes, BlockBuilder, Footprint, Friction, Limit, Modes, Patch, UNBOUNDED};
 use crate::solver::{Goal, Solver};
-use crate::tuning::{BESIDE_JOINTS, PIVOTING, POINT_WIDTH, PRESSURE_ROUNDS, SLIP_RESPONSE};
+use crate::tuning::{ACROSS_EDGES, BESIDE_JOINTS, PIVOTING, POINT_WIDTH, PRESSURE_ROUNDS, SLIP_RESPONSE};
 
 /// The patch of a manifold that presses along a line or on a face.
 pub(super) struct Face {
@@ -108,7 +108,11 @@ fn softness(island: &Island, manifold: &Manifold, face: Option<&Face>) -> f64 {
     let members = manifold.sides.into_iter().filter_map(|side| island.members.get(island.place(side)));
     let width = POINT_WIDTH * members.map(|it| it.radius).fold(f64::INFINITY, f64::min);
     let softness = face.map_or(1.0, |face| width * width / face.patch.area(width));
-    if island.joints.is_empty() { softness } else { softness * BESIDE_JOINTS }
+    match (island.has_side_on_edge, island.joints.is_empty()) {
+        (true, _) => softness * ACROSS_EDGES,
+        (false, false) => softness * BESIDE_JOINTS,
+        (false, true) => softness,
+    }
 }
 
 /// A row for each way in which the patch can press. `bias` is asked about each corner.

@@ -89,6 +89,8 @@ pub struct Island<'a> {
     pub world: Option<usize>,
     /// Periodic images: a body, and the shift from it.
     pub images: Vec<(Side, Vec3)>,
+    /// Whether a line of contact on a round side ends where it crosses an edge.
+    pub has_side_on_edge: bool,
     /// Whether the accounts have the virial.
     pub has_virial: bool,
 }
@@ -103,7 +105,7 @@ impl Island<'_> {
         self.anchors.clear();
         self.joints.clear();
         self.images.clear();
-        self.world = None;
+        (self.world, self.has_side_on_edge) = (None, false);
     }
 
     /// Adds the support that stands for the world until `end`, under this name.

@@ -183,7 +183,7 @@ impl Solver {
         effort
     }
 
-    /// Solves the blocks with unbounded rows directly, if that is affordable, and leaves the others' impulses as they are.
+    /// Solves the blocks with unbounded rows directly, if that is affordable. The others keep their impulses.
     pub fn solve_joints(&mut self, goal: Goal) {
         if self.newton.plan(&self.parts, self.changes.len()) <= goal.work {
             self.newton.leave_out(|[part, block]| {

@@ -24,6 +24,14 @@ pub(crate) struct Found {
     pub is_smoothed: bool,
 }
 
+impl Found {
+    /// Whether the round side of a body crosses an edge here.
+    #[inline]
+    pub(crate) fn is_side_on_edge(&self) -> bool {
+        self.point.carried == [0.0; 2] && self.point.rim == 0.0 && self.contact.is_crossing()
+    }
+}
+
 /// See [`ContactPoint::carried`]. A sphere counts as a point.
 #[inline]
 pub(crate) fn carried(pieces: [&Piece; 2], properties: [&Properties; 2], axis: &Separation) -> [f32; 2] {

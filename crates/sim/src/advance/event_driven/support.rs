@@ -270,14 +270,11 @@ impl<'a> Supporter<'a> {
             for range in manifolds(&link.points) {
                 let (surface, first) =
                     (region.surface(pair.link, link.points[range.start].pieces), island.points.len());
-                for place in range {
+                for place in range.clone() {
+                    let found = &cluster.found[sources[pair.first + place]];
+                    island.has_side_on_edge |= range.len() == 2 && found.is_side_on_edge();
                     island.points.push(link.points[place]);
-                    island.anchors.push(anchor_of(
-                        region,
-                        timeline,
-                        pair.link,
-                        &cluster.found[sources[pair.first + place]],
-                    ));
+                    island.anchors.push(anchor_of(region, timeline, pair.link, found));
                     places.push((pair.link, place));
                 }
                 let (points, size, resolution) = (first..island.points.len(), link.tolerance.size, link.tolerance.slop);
