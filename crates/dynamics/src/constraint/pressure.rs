@@ -85,7 +85,8 @@ impl Pressure {
             moments = Moments::of(&pressure.region);
         }
         for _ in 0..32 {
-            if outline.len() > 2 && moments.spread.determinant() <= (SLIVER * moments.spread.trace()).powi(2) {
+            let least = SLIVER * moments.spread.trace();
+            if outline.len() > 2 && moments.spread.determinant() <= least * least {
                 return Self::on_sliver(&pressure.region);
             }
             pressure.slope = inverse_on(&moments.spread, outline.len()) * -moments.centroid / moments.size;
