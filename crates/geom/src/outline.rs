@@ -21,6 +21,12 @@ impl Contact {
         self.features.iter().any(|it| it.kind == Kind::Rim)
     }
 
+    /// Whether it lies on a rim, and above this gap. A tilted rim touches a flat surface at its lowest point alone.
+    #[inline]
+    pub fn is_raised_on_rim(&self, lowest: f64) -> bool {
+        self.is_on_rim() && self.gap > lowest
+    }
+
     /// Whether an edge, a rim or a straight side of one piece crosses one of the other here.
     #[inline]
     pub fn is_crossing(&self) -> bool {

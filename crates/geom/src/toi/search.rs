@@ -158,11 +158,9 @@ pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
         // A supported body has just been reviewed, so a rim that it still closes on is joined to a neighbour.
         let is_joined =
             |it: &Contact| time == search.span[0] && !search.seams.is_empty() && it.leans_from_wall([a, b], 0.0);
-        // A rim that has sunk touches at its lowest point alone.
-        let is_raised = |it: &Contact| it.is_on_rim() && it.gap > axis.gap + search.touch;
         let mut closing = contacts.iter().filter(|contact| !opens(glimpse, contact)).peekable();
         let leeway = if closing.peek().is_some() { search.drift } else { leeway };
-        if !closing.all(|it| is_joined(it) || is_raised(it)) {
+        if !closing.all(|it| is_joined(it) || it.is_raised_on_rim(axis.gap + search.touch)) {
             return hit(sunk - search.touch);
         }
         Next::Advance { axis, floor: axis.gap.min(0.0) - search.touch.max(leeway), look_at_end: skims }

@@ -114,9 +114,8 @@ impl PointFinder {
             let carried = carried(it.pieces.each_ref(), properties, &it.axis);
             for contact in &self.contacts {
                 let point = ContactPoint { manifold, ..point_of(it.ids, contact, carried) };
-                // A tilted rim touches a flat surface at its lowest point alone.
-                let is_raised = contact.gap > it.axis.gap + tolerance.touch;
-                if flat.is_some() && point.rim == 0.0 && is_raised && contact.is_on_rim() && contact.is_crossing() {
+                let lowest = it.axis.gap + tolerance.touch;
+                if flat.is_some() && point.rim == 0.0 && contact.is_raised_on_rim(lowest) && contact.is_crossing() {
                     continue;
                 }
                 let contact =
