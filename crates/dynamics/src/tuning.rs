@@ -154,3 +154,16 @@ pub(crate) const CAPTURE_TIME: f64 = 10.0;
 /// A patch pivots if its slip where it presses is less than this share of its slip at its border: for a face, and for a
 /// line. Higher, and a spinning one stops late; lower, and an edge that twists needs very short substeps.
 pub(crate) const PIVOTING: [f64; 2] = [0.25, 0.5];
+
+/// The mean radius of an even pressure is about this share of that of the same load on the patch's corners: from 0.3
+/// near a corner to 0.67 on a disc. Higher, and a face that is suddenly twisted holds too well for one kick; lower, and
+/// too badly.
+pub(crate) const ROUGH_RADIUS: f64 = 0.45;
+/// A time-stepped patch goes by that while its friction is within this share of its limit. Higher, and it may slip
+/// under a torque that it should bear; lower, and more faces that stick pay for their exact pressure.
+pub(crate) const GRIPPING: f64 = 0.6;
+
+/// A few rows on a chain are solved by themselves if each keeps this share of its response, once the chain and the rows
+/// before it hold. Higher, and a blow on a light link beside a heavy one takes the general solver; lower, and rows that
+/// nearly depend on each other do not share their load.
+pub(crate) const FIRM_ROW: f64 = 1e-3;

@@ -4,6 +4,10 @@
 use std::sync::Mutex;
 
 use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
+
+/// One for each chunk. A small region has a single chunk in each of many passes, and allocates nothing for it.
+pub(crate) type Results<R> = SmallVec<[R; 1]>;
 
 /// Items in a chunk, for items that take some nanoseconds, a microsecond, and several.
 pub(crate) const LIGHT: usize = 4096;
@@ -57,7 +61,7 @@ pub(crate) fn zip_chunks<A: Send, B: Send, R: Send>(
     second: &mut [B],
     chunk: usize,
     visit: impl Fn(usize, &mut [A], &mut [B]) -> R + Sync,
-) -> Vec<R> {
+) -> Results<R> {
     let pairs = first.chunks_mut(chunk).zip(second.chunks_mut(chunk)).enumerate();
     each(pairs, |(number, (first, second))| visit(number * chunk, first, second))
 }
@@ -66,11 +70,11 @@ pub(crate) fn zip_chunks<A: Send, B: Send, R: Send>(
 pub(crate) fn each<T: Send, R: Send>(
     parts: impl ExactSizeIterator<Item = T>,
     visit: impl Fn(T) -> R + Sync + Send,
-) -> Vec<R> {
+) -> Results<R> {
     if parts.len() <= 1 {
         return parts.map(visit).collect();
     }
-    parts.collect::<Vec<_>>().into_par_iter().map(visit).collect()
+    parts.collect::<Vec<_>>().into_par_iter().map(visit).collect::<Vec<_>>().into()
 }
 
 /// Visits items of very unequal `cost`, in about `batches` batches and the dearest first. Each thread takes the next
@@ -109,9 +113,14 @@ pub(crate) fn chunks<T: Send, R: Send>(
     items: &mut [T],
     chunk: usize,
     visit: impl Fn(usize, &mut [T]) -> R + Sync,
-) -> Vec<R> {
+) -> Results<R> {
     if items.len() <= chunk {
-        return vec![visit(0, items)];
+        return smallvec![visit(0, items)];
     }
-    items.par_chunks_mut(chunk).enumerate().map(|(number, items)| visit(number * chunk, items)).collect()
+    items
+        .par_chunks_mut(chunk)
+        .enumerate()
+        .map(|(number, items)| visit(number * chunk, items))
+        .collect::<Vec<_>>()
+        .into()
 }

@@ -74,8 +74,8 @@ pub(crate) const MOST_STALLS: u32 = 24;
 /// Higher, and gases are time-stepped; lower, and an elastic ball in a closing gap takes long to give up.
 pub(crate) const LONE_IMPACT_CHARGE: f64 = 1.0 / 32.0;
 /// An event in lasting contact among more bodies than this is charged in proportion to them, since the more there are,
-/// the less likely a burst is to see them through. Higher, and a falling chain spends its burst in vain; lower, and a few
-/// boxes that tumble together are time-stepped.
+/// the less likely a burst is to see them through. Higher, and a heap spends its burst in vain; lower, and a few boxes
+/// that tumble together are time-stepped.
 pub(crate) const SMALL_CLUSTER: f64 = 4.0;
 /// Times that differ by less than this share are one instant. A stalled search may still creep on by rounding.
 pub(crate) const INSTANT: f64 = 1e-13;
@@ -170,6 +170,9 @@ pub(crate) const TOWER_WORK: usize = 400_000;
 pub(crate) const TOWER_PRECISION: f64 = 1e-3;
 /// The same share for a region with joints. Higher, and a chain stretches; lower, and it costs more.
 pub(crate) const JOINT_PRECISION: f64 = 0.3;
+/// A lively chain's contacts may be left with this share of a substep's fall as their error. Higher, and a link that
+/// lies still is shaken by the rest; lower, and it takes more sweeps.
+pub(crate) const CHAIN_SINKING: f64 = 0.25;
 /// A quiet region with no warm start may take this many times the work, and the second figure in the rest of that
 /// slice. Higher, and loading a pile takes long; lower, and it slumps before its contacts bear it.
 pub(crate) const COLD_START: [usize; 2] = [100, 24];

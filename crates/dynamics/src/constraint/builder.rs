@@ -46,6 +46,7 @@ impl Constraints {
             sides,
             scalars: 0,
             loads: 0,
+            direct: 0,
             rows: 0,
             cones: 0,
             always_grips: false,
@@ -82,6 +83,47 @@ impl Constraints {
         let number = self.blocks.len() - 1;
         (self.blocks[number].rows, self.blocks[number].scalars) = (1, 1);
         number
+    }
+
+    /// Adds the rows of another list that no direct solve has taken, as rows on the first body with these Jacobians
+    /// and velocities.
+    pub(crate) fn add_on_one_body(
+        &mut self,
+        other: &Self,
+        jacobians: &[Scaled],
+        mut velocities: impl Iterator<Item = f64>,
+    ) {
+        self.jacobians.extend(jacobians);
+        for (block, placement) in other.blocks.iter().zip(&other.placements).filter(|it| it.0.rows > it.0.direct) {
+            let (first, first_cone) = (self.rows.len() as u32, self.cones.len() as u32);
+            let (scalars, rows) = (block.scalars - block.direct, block.rows - block.direct);
+            self.blocks.push(Block {
+                bodies: [0; 4],
+                sides: 1,
+                scalars,
+                rows,
+                direct: 0,
+                first_row: first,
+                first_jacobian: first,
+                first_cone,
+                ..*block
+            });
+            self.placements.push(*placement);
+            for (row, offset) in other.rows[block.rows()][..rows.into()].iter().zip(&mut velocities) {
+                let jacobian = &jacobians[self.rows.len()];
+                self.rows.push(Row { offset, mass: dot(jacobian, jacobian).recip(), ..*row });
+            }
+            let mut next = usize::from(scalars);
+            for cone in &other.cones[block.cones()] {
+                let own = first as usize + next;
+                if let Limit::Sliding(_) = cone.limit {
+                    self.rows[own].offset = other.rows[block.first_row as usize + next].offset;
+                }
+                let (mass, greatest) = invert(cone.rows, |i, j| dot(&jacobians[own + i], &jacobians[own + j]));
+                self.cones.push(Cone { mass, step: greatest.recip(), ..*cone });
+                next += cone.rows;
+            }
+        }
     }
 }
 

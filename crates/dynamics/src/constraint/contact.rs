@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pressure::Pressure;
 use super::{BlockBuilder, Constraints, Limit, Patch, SolverBody, corners_of};
+use crate::tuning::{GRIPPING, ROUGH_RADIUS};
 use crate::{Surface, Wrench};
 
 /// One point of contact between two bodies. The normal points to the second body, and the force acts on it.
@@ -181,6 +182,8 @@ pub struct Footprint {
     pub(crate) normal: Vec3,
     /// On a line or a face.
     pressure: Option<(Pressure, [Vec3; 2])>,
+    /// If that is not worked out, roughly its mean radius. It is zero on a point.
+    rough_radius: f64,
 }
 
 impl Footprint {
@@ -198,6 +201,11 @@ impl Footprint {
         let lowest = points.iter().fold(f64::INFINITY, |lowest, point| lowest.min(point.gap));
         let touches = |index: usize| load(index) > 0.0 || points[index].gap <= lowest + resolution;
         let corners = corners_of(points, touches, resolution);
+        if let [corner] = corners[..]
+            && (0..points.len()).all(|index| index == corner || load(index) <= 0.0)
+        {
+            return Self::at(points[corner].position, points[corner].normal);
+        }
         let patch = Patch::new(corners.iter().map(|&index| &points[index]));
         let (mut total, mut moment) = (0.0, Vec3::zeros());
         for (index, point) in points.iter().enumerate().filter(|it| load(it.0) > 0.0) {
@@ -206,15 +214,32 @@ impl Footprint {
         Self::on(&patch, if total > 0.0 { points[0].position + moment / total } else { patch.centroid() })
     }
 
+    /// The same under the points' own loads, if their friction is so far within this `coefficient` that the exact shape
+    /// of its limit does not matter.
+    #[inline]
+    pub fn gripping(points: &[ContactPoint], coefficient: f64, resolution: f64) -> Option<Self> {
+        let [first, _, ..] = points else { return None };
+        let load =
+            Some(points.iter().map(ContactPoint::load).sum::<f64>()).filter(|&it| it > f64::MIN_POSITIVE.sqrt())?;
+        let centre =
+            first.position + points.iter().map(|it| (it.position - first.position) * it.load()).sum::<Vec3>() / load;
+        let rough_radius =
+            ROUGH_RADIUS * points.iter().map(|it| (it.position - centre).norm() * it.load()).sum::<f64>() / load;
+        let friction = ContactPoint::total_friction(points, centre) * (GRIPPING * coefficient * load).recip();
+        let twist = friction.angular.dot(&first.normal) / rough_radius;
+        (rough_radius > resolution && friction.linear.norm_squared() + twist * twist < 1.0)
+            .then(|| Self { rough_radius, ..Self::at(centre, first.normal) })
+    }
+
     /// Of one point.
     #[inline]
     pub(crate) fn at(centre: Vec3, normal: Vec3) -> Self {
-        Self { centre, normal, pressure: None }
+        Self { centre, normal, pressure: None, rough_radius: 0.0 }
     }
 
     /// Of a patch that presses at `centre`.
     pub(crate) fn on(patch: &Patch, centre: Vec3) -> Self {
-        Self { centre, normal: patch.normal, pressure: patch.pressure(centre).map(|it| (it, patch.tangents)) }
+        Self { pressure: patch.pressure(centre).map(|it| (it, patch.tangents)), ..Self::at(centre, patch.normal) }
     }
 
     pub(crate) fn is_line(&self) -> bool {
@@ -248,6 +273,9 @@ impl Footprint {
                 for linear in tangents(slip.map(|slip| slip[0])) {
                     axes.wrenches.push(Wrench { linear, angular: zero });
                     axes.duals.push([linear, zero]);
+                }
+                if self.rough_radius > 0.0 {
+                    axes.add_torque(normal, self.rough_radius);
                 }
             }
         }

@@ -97,6 +97,8 @@ pub(crate) struct Block {
     /// How many rows have plain bounds, and how many of those, from the first, add up to the normal impulse.
     pub scalars: u8,
     pub loads: u8,
+    /// How many of them, from the last, the sweeps leave to a direct solve.
+    pub direct: u8,
     pub rows: u8,
     pub cones: u8,
     /// Its cones can act with no normal impulse.
@@ -120,6 +122,10 @@ impl Block {
     #[inline(always)]
     pub(crate) fn bodies(&self) -> &[u32] {
         &self.bodies[..self.sides.into()]
+    }
+
+    pub(crate) fn drop_cones(&mut self) {
+        (self.rows, self.cones) = (self.scalars, 0);
     }
 
     /// Where the Jacobian of one of its rows is, with one entry for each side.
@@ -185,6 +191,19 @@ impl Constraints {
         &self.rows[block.first_row as usize..][..block.scalars.into()]
     }
 
+    /// How many locked rows a block ends with, if it is a *pin*: a joint with up to three of them that closes no loop.
+    #[inline]
+    pub(crate) fn pin_rows(&self, block: usize) -> usize {
+        let locked = || self.scalars(block).iter().rev().take_while(|row| row.bounds == UNBOUNDED).count();
+        (self.placements[block].softness == 0.0).then(locked).filter(|&count| count <= 3).unwrap_or(0)
+    }
+
+    /// Whether a block has any cone, or any row with a bound.
+    #[inline]
+    pub(crate) fn is_bounded(&self, block: usize) -> bool {
+        self.blocks[block].cones > 0 || self.scalars(block).iter().any(|row| row.bounds != UNBOUNDED)
+    }
+
     /// All of a block's rows, to change their offsets, bounds or warm starts.
     #[inline]
     pub fn rows_mut(&mut self, block: usize) -> &mut [Row] {
@@ -201,7 +220,21 @@ impl Constraints {
     #[inline(always)]
     pub(crate) fn response(&self, block: &Block, row: usize, changes: &[Scaled], offset: f64) -> f64 {
         let sides = &self.jacobians[block.jacobian(row)];
-        block.bodies().iter().zip(sides).fold(offset, |sum, (&body, side)| sum + dot(side, &changes[body as usize]))
+        let part = |side: usize| dot(&sides[side], &changes[block.bodies[side] as usize]);
+        match sides.len() {
+            1 => offset + part(0),
+            2 => offset + part(0) + part(1),
+            count => (0..count).fold(offset, |sum, side| sum + part(side)),
+        }
+    }
+
+    /// The power of the cones' impulses on these changes to the bodies.
+    pub(crate) fn friction_power(&self, changes: &[Scaled]) -> f64 {
+        let rows = self.blocks.iter().flat_map(|block| (block.scalars..block.rows).map(move |row| (block, row.into())));
+        rows.map(|(block, row): (_, usize)| {
+            self.rows[block.rows()][row].impulse * self.response(block, row, changes, 0.0)
+        })
+        .sum()
     }
 
     /// The greatest factor by which every impulse can grow within its bounds, or the fixed radius of its cone.
@@ -250,7 +283,7 @@ impl Constraints {
     pub fn drop_cones(&mut self) {
         for block in &mut self.blocks {
             self.rows[block.rows()][block.scalars.into()..].iter_mut().for_each(|row| row.impulse = 0.0);
-            (block.rows, block.cones) = (block.scalars, 0);
+            block.drop_cones();
         }
     }
 

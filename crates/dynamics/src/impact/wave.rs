@@ -289,7 +289,7 @@ impl Wave {
             if round == rounds || residual > goal.tolerance {
                 break;
             }
-            if !self.add_dipping_points(collision, goal.tolerance) && effort.work <= self.solver.rows() {
+            if !self.add_dipping_points(collision, goal.tolerance) && !effort.has_moved {
                 break;
             }
         }

@@ -365,10 +365,8 @@ impl Integrator {
         }
         self.trajectories.clear();
         let span = [start, (start + length).max(start.next_up())];
-        let trajectory = |(index, it): (usize, &Member)| {
-            Trajectory::polynomial(span, it.state, self.record.polynomial(scheme, index, length))
-        };
-        self.trajectories.extend(island.members.iter().enumerate().map(trajectory));
+        let motions = island.members.iter().zip(self.record.polynomials(scheme, length));
+        self.trajectories.extend(motions.map(|(it, motion)| Trajectory::polynomial(span, it.state, motion)));
         Ok(())
     }
 

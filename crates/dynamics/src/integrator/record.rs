@@ -10,7 +10,7 @@ use super::drift::Drift;
 use super::forces::{Margin, Measure};
 use super::modes::{Mode, slip_rate};
 use super::scales::Scales;
-use super::scheme::{MOST_STAGES, Scheme, integral};
+use super::scheme::{DEGREE, MOST_STAGES, Scheme, integral};
 use super::{Island, Motion, Stage, forces, joints};
 use crate::trajectory::{Change, Polynomial};
 use crate::tuning::{MARGIN_SAFETY, SLIP_LEAD, SLIP_RESPONSE};
@@ -276,15 +276,19 @@ impl Record {
         greatest
     }
 
-    pub(super) fn polynomial(&self, scheme: &Scheme, member: usize, length: f64) -> Polynomial {
-        let terms = integral(scheme.weights, length, |term: &mut Change, stage, weight| {
-            term.add(&self.stages[stage].rates[member], weight)
-        });
-        Polynomial {
-            terms: std::array::from_fn(|power| terms[power]),
-            higher: terms[4..scheme.degree()].to_vec(),
+    /// One for each member.
+    pub(super) fn polynomials(&self, scheme: &Scheme, length: f64) -> impl Iterator<Item = Polynomial> {
+        let of_power = |power: usize| {
+            let weights: ArrayVec<_, MOST_STAGES> =
+                scheme.weights.iter().map(|it| *it.get(power).unwrap_or(&0.0)).collect();
+            terms(&self.stages, &weights, length)
+        };
+        let powers: ArrayVec<_, DEGREE> = (0..scheme.degree()).map(of_power).collect();
+        (0..self.changes.len()).map(move |member| Polynomial {
+            terms: std::array::from_fn(|power| sum(&powers[power], member)),
+            higher: powers[4..].iter().map(|terms| sum(terms, member)).collect(),
             duration: length,
-        }
+        })
     }
 
     /// The share of the substep after which the first margin has overrun, or else one. Within the share `grace`, a

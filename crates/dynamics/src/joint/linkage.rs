@@ -79,19 +79,23 @@ impl Linkage {
     /// Writes every joint's rows. `end` gives the motion of the body with a name.
     #[inline]
     pub fn place<M: Borrow<MotionSample>>(&mut self, end: impl Fn(usize) -> M) {
-        self.placed.resize_with(self.links.len(), Placed::default);
+        let mut placed = std::mem::take(&mut self.placed);
+        self.place_into(&mut placed, end);
+        self.placed = placed;
+    }
+
+    /// The same into another list.
+    #[inline]
+    pub fn place_into<M: Borrow<MotionSample>>(&self, placed: &mut Vec<Placed>, end: impl Fn(usize) -> M) {
+        placed.resize_with(self.links.len(), Placed::default);
         for (index, link) in self.links.iter().enumerate() {
             if link.is_gear() {
-                let (coordinates, factors) = (link.ends.map(|it| self.placed[it].coordinate), self.gearing(link));
+                let (coordinates, factors) = (link.ends.map(|it| placed[it].coordinate), self.gearing(link));
                 let offset = link.joint.drive.target * self.links[link.ends[1]].joint.unit() * factors[1];
-                self.placed[index].set_gear(coordinates, factors, offset);
+                placed[index].set_gear(coordinates, factors, offset);
             } else {
                 let (a, b) = (end(link.ends[0]), end(link.ends[1]));
-                link.joint.place(
-                    [a.borrow(), &b.borrow().image(link.shift)],
-                    link.state.position,
-                    &mut self.placed[index],
-                );
+                link.joint.place([a.borrow(), &b.borrow().image(link.shift)], link.state.position, &mut placed[index]);
             }
         }
     }

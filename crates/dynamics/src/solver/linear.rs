@@ -19,6 +19,8 @@ pub(super) struct Span {
     pub block: usize,
     pub first: usize,
     pub count: usize,
+    /// Some step could take one of its rows past a bound.
+    pub is_bounded: bool,
 }
 
 /// One active row, and its equation.
@@ -78,14 +80,64 @@ impl Linearised {
         self.is_curved = false;
         for &[part, block] in order {
             let (part, block) = (part as usize, block as usize);
-            let first = self.write_block(&parts[part], block, changes, compliance);
-            let span = Span { part, block, first, count: self.unknowns.len() - first };
+            let is_bounded = parts[part].is_bounded(block);
+            let first = match is_bounded {
+                true => self.write_block(&parts[part], block, changes, compliance),
+                false => self.write_unbounded(&parts[part], block, changes, compliance),
+            };
+            let span = Span { part, block, first, count: self.unknowns.len() - first, is_bounded };
             if span.count > 0 {
                 self.spans.push(span);
                 self.couple(&parts[part], span);
             }
         }
         self.fill_tile();
+    }
+
+    /// Adds a `share` of the solution to the impulses of a span.
+    #[inline]
+    pub(super) fn take_steps(&self, span: Span, share: f64, parts: &mut [Constraints], changes: &mut [Scaled]) {
+        let (part, range) = (&mut parts[span.part], span.first..span.first + span.count);
+        let (block, steps) = (&part.blocks[span.block], self.unknowns[range.clone()].iter().zip(&self.values[range]));
+        for (side, &body) in block.bodies().iter().enumerate() {
+            let mut change = changes[body as usize];
+            for (unknown, step) in steps.clone() {
+                add_scaled(&mut change, &part.jacobians[block.jacobian(unknown.row).start + side], step * share);
+            }
+            changes[body as usize] = change;
+        }
+        for (unknown, step) in steps {
+            let row = &mut part.rows[block.first_row as usize + unknown.row];
+            row.impulse += step * share;
+            row.previous = row.impulse;
+        }
+    }
+
+    /// The greatest entry of the solution, as a speed.
+    pub(super) fn greatest_step(&self, parts: &[Constraints]) -> f64 {
+        let speeds = self.spans.iter().flat_map(|span| {
+            let rows = &parts[span.part].rows[parts[span.part].blocks[span.block].rows()];
+            (span.first..span.first + span.count).map(|it| self.values[it].abs() / rows[self.unknowns[it].row].mass)
+        });
+        speeds.fold(0.0, f64::max)
+    }
+
+    /// Starts a new tile if this many equations then lie in fewer tiles.
+    #[inline]
+    fn make_room(&mut self, count: usize) {
+        if (self.unknowns.len() % TILE + count).div_ceil(TILE) > count.div_ceil(TILE) && count > 0 {
+            self.fill_tile();
+        }
+    }
+
+    /// As [`Self::write_block`], for one that only has rows without bounds.
+    #[inline]
+    fn write_unbounded(&mut self, part: &Constraints, number: usize, changes: &[Scaled], compliance: f64) -> usize {
+        let (block, softness) = (&part.blocks[number], part.placements[number].softness);
+        self.make_room(block.rows.into());
+        let (first, view) = (self.unknowns.len(), View { part, block, changes, softness, compliance });
+        (0..block.rows.into()).for_each(|row| self.write_equality(&view, row));
+        first
     }
 
     /// Fills the last tile with equations that stand alone.
@@ -99,7 +151,7 @@ impl Linearised {
     }
 
     /// Cones come first. Eliminating a sliding one then folds its friction into the normal rows' response.
-    /// Returns the block's first equation, which starts a new tile if they then lie in fewer tiles.
+    /// Returns the block's first equation.
     #[inline]
     fn write_block(&mut self, part: &Constraints, number: usize, changes: &[Scaled], compliance: f64) -> usize {
         let block = &part.blocks[number];
@@ -112,10 +164,7 @@ impl Linearised {
         let is_active =
             |cone: &Cone| if let Limit::Fixed(radius) = cone.limit { radius > 0.0 } else { bears || load > 0.0 };
         let cone_rows = cones.iter().filter(|it| is_active(it)).map(|it| it.rows).sum::<usize>();
-        let count = cone_rows + (0..block.scalars.into()).filter(|&row| is_free(row)).count();
-        if (self.unknowns.len() % TILE + count).div_ceil(TILE) > count.div_ceil(TILE) && count > 0 {
-            self.fill_tile();
-        }
+        self.make_room(cone_rows + (0..block.scalars.into()).filter(|&row| is_free(row)).count());
         let (first, first_scalar) = (self.unknowns.len(), self.unknowns.len() + cone_rows);
         let loads = first_scalar..first_scalar + (0..block.loads.into()).filter(|&row| is_free(row)).count();
         let mut next = usize::from(block.scalars);
@@ -201,7 +250,11 @@ impl Linearised {
                 let vectors = vectors.as_chunks::<TILE>().0;
                 let ours = Use { tile, jacobians: start / TILE, lefts: vectors.len() - 1, earlier: head[0] };
                 *head = [uses.len() as u32, head[1].min(tile as u32)];
-                add_to(matrix.on_diagonal(tile), &products(&vectors[ours.lefts], &vectors[ours.jacobians]));
+                let (left, right) = (&vectors[ours.lefts], &vectors[ours.jacobians]);
+                add_to(
+                    matrix.on_diagonal(tile),
+                    &if ours.lefts == ours.jacobians { squares(right) } else { products(left, right) },
+                );
                 let mut next = ours.earlier;
                 while let Some(theirs) = uses.get(next as usize) {
                     ours.couple(theirs, vectors, matrix);
@@ -235,6 +288,13 @@ impl Use {
 #[inline(always)]
 fn products(rows: &[Scaled; TILE], columns: &[Scaled; TILE]) -> Tile {
     from_fn(|i| from_fn(|j| dot(&rows[i], &columns[j])))
+}
+
+/// The products of vectors with each other.
+#[inline(always)]
+fn squares([a, b, c]: &[Scaled; TILE]) -> Tile {
+    let [ab, ac, bc] = [dot(a, b), dot(a, c), dot(b, c)];
+    [[dot(a, a), ab, ac], [ab, dot(b, b), bc], [ac, bc, dot(c, c)]]
 }
 
 #[inline(always)]

@@ -2,23 +2,27 @@
 //!
 //! Gauss-Seidel sweeps find which rows are active, and finish easy problems. Where they would be slow, as under a tall
 //! stack or a great mass ratio, Newton's method on a sparse factorisation takes over if that is affordable. If it is
-//! not, the sweeps go on with momentum.
+//! not, the sweeps go on with momentum. Ball joints and rods that close no loop may be left to a [`direct`] solve.
 //!
 //! Work is counted in updates of one row, each of some 20 ns. It is never timed, so results repeat.
 
+mod direct;
 pub mod halves;
 mod linear;
 mod newton;
 mod order;
+mod reduced;
 mod skyline;
 mod sweep;
 
 use carom_geom::Vec3;
+use direct::Direct;
 use newton::Newton;
+use reduced::Reduced;
 use sweep::Progress;
 
 use crate::Wrench;
-use crate::constraint::{Constraints, FIXED, Scaled, SolverBody, UNBOUNDED, add_scaled, dot};
+use crate::constraint::{Block, Constraints, FIXED, Scaled, SolverBody, UNBOUNDED, add_scaled, dot};
 use crate::tuning::{COMPLIANCE, DAMPING, LOCKING, NEWTON_STEPS, PATIENCE, RELIEF};
 
 /// When to stop solving.
@@ -51,6 +55,8 @@ pub struct Effort {
     pub residual: f64,
     /// The work spent.
     pub work: usize,
+    /// Whether a sweep found the warm starts in need of correction.
+    pub has_moved: bool,
 }
 
 /// Constraints, and what their impulses do to the bodies. Its buffers serve one solve after another.
@@ -61,7 +67,13 @@ pub struct Solver {
     changes: Vec<Scaled>,
     /// The changes one sweep earlier.
     previous: Vec<Scaled>,
+    /// Those of [`Self::solve_without_friction`], or none.
+    frictionless: Vec<Scaled>,
     newton: Newton,
+    direct: Direct,
+    reduced: Option<Box<Reduced>>,
+    /// The last solve has shown that no rows are redundant.
+    is_determinate: bool,
 }
 
 impl Solver {
@@ -71,6 +83,8 @@ impl Solver {
         self.parts.iter_mut().for_each(Constraints::clear);
         self.changes.clear();
         self.changes.resize(bodies, [0.0; 6]);
+        self.frictionless.clear();
+        self.direct.forget();
         self.newton.forget_order();
     }
 
@@ -83,7 +97,14 @@ impl Solver {
     /// The one part, emptied for blocks between the same bodies as before, in the same order.
     pub(crate) fn refill(&mut self) -> &mut Constraints {
         self.parts[0].clear();
+        self.direct.forget();
         &mut self.parts[0]
+    }
+
+    /// Has every sweep over the present blocks end with an exact solve of the ball joints and rods that close no
+    /// loop. Returns how many of them it takes in.
+    pub fn solve_pins_directly(&mut self) -> usize {
+        self.direct.take_over(&mut self.parts, self.changes.len())
     }
 
     /// How many rows there are, which is the work of one sweep.
@@ -148,7 +169,17 @@ impl Solver {
 
     /// Improves the impulses from their warm starts.
     pub fn solve(&mut self, goal: Goal) -> Effort {
+        let Self { parts, changes, direct, reduced, .. } = self;
+        let reduced = reduced::is_worthwhile(parts).then(|| reduced.get_or_insert_default());
+        let reduced = reduced.and_then(|it| it.solve(parts, direct, changes.len(), goal));
+        self.is_determinate = reduced.is_some();
         self.apply_impulses();
+        self.direct.relax(&mut self.parts, &mut self.changes, 0.0);
+        reduced.unwrap_or_else(|| self.iterate(goal))
+    }
+
+    /// By sweeps and Newton's method.
+    fn iterate(&mut self, goal: Goal) -> Effort {
         let rows = self.rows().max(1);
         let mut effort = Effort::default();
         let sweeps_left = |effort: &Effort| goal.work.min(goal.sweeping).saturating_sub(effort.work) / rows;
@@ -183,6 +214,24 @@ impl Solver {
         effort
     }
 
+    /// Solves as if there were no cones, which keep their warm starts. `None` if there are none.
+    pub fn solve_without_friction(&mut self, goal: Goal) -> Option<Effort> {
+        self.parts.iter().any(|part| !part.cones.is_empty()).then_some(())?;
+        let whole: Vec<_> = self.parts.iter().map(|part| part.blocks.clone()).collect();
+        self.parts.iter_mut().flat_map(|part| &mut part.blocks).for_each(Block::drop_cones);
+        let effort = self.solve(goal);
+        self.parts.iter_mut().zip(whole).for_each(|(part, blocks)| part.blocks = blocks);
+        self.newton.forget_order();
+        self.frictionless.clone_from(&self.changes);
+        Some(effort)
+    }
+
+    /// The power of the cones' impulses on the changes that such a solve has made to these blocks, if there was one.
+    pub fn friction_power(&self) -> f64 {
+        let parts = self.parts.iter().filter(|_| !self.frictionless.is_empty());
+        parts.map(|part| part.friction_power(&self.frictionless)).sum()
+    }
+
     /// Solves the blocks with unbounded rows directly, if that is affordable. The others keep their impulses.
     pub fn solve_joints(&mut self, goal: Goal) {
         if self.newton.plan(&self.parts, self.changes.len()) <= goal.work {
@@ -197,7 +246,10 @@ impl Solver {
     /// Sweeps share a load among redundant rows by their order. If a solve has left a `residual` within its goal, this
     /// gives them the least impulses instead, which they would have if each gave way a little. Returns the work.
     pub fn relieve(&mut self, goal: Goal, residual: f64) -> usize {
-        if residual > goal.tolerance || NEWTON_STEPS * self.newton.plan(&self.parts, self.changes.len()) > goal.work {
+        if self.is_determinate
+            || residual > goal.tolerance
+            || NEWTON_STEPS * self.newton.plan(&self.parts, self.changes.len()) > goal.work
+        {
             return 0;
         }
         let (rigid, mut work, mut has_moved, mut is_whole) = (self.parts[0].rows.clone(), 0, false, true);
@@ -219,7 +271,7 @@ impl Solver {
             has_moved = true;
         }
         self.parts[0].give_way(&rigid, 0.0);
-        let effort = if has_moved { self.solve(goal) } else { Effort { residual: f64::INFINITY, work: 0 } };
+        let effort = if has_moved { self.solve(goal) } else { Effort { residual: f64::INFINITY, ..Effort::default() } };
         if effort.residual > goal.tolerance {
             self.parts[0].rows = rigid;
             self.apply_impulses();
@@ -275,6 +327,7 @@ impl Solver {
         let pass =
             |part: &mut Constraints, changes: &mut [Scaled], first: u32| sweep::sweep(part, changes, first, momentum);
         let progress = halves::in_turn(&mut self.parts, &mut self.changes, 0, &pass, Progress::merged);
+        self.direct.relax(&mut self.parts, &mut self.changes, momentum);
         // A correction that is not a number loses every comparison, and would pass for none.
         if progress.energy.is_finite() { progress } else { Progress { residual: f64::INFINITY, ..progress } }
     }
@@ -297,6 +350,7 @@ impl Solver {
             }
             let progress = self.sweep(momentum);
             (effort.residual, effort.work) = (progress.residual, effort.work + rows.max(1));
+            effort.has_moved |= progress.residual > goal.tolerance;
             momentum = if progress.energy < last { progress.energy / last } else { 0.0 };
             last = progress.energy;
         }

@@ -105,10 +105,16 @@ impl Newton {
         self.system.values.iter_mut().for_each(|value| *value *= reach);
         let mut share = 1f64;
         for index in 0..self.system.spans.len() {
-            let (part, block) = self.load_steps(parts, index);
-            share = share.min(first_bound(part, &block, &self.steps).0);
+            if self.system.spans[index].is_bounded {
+                let (part, block) = self.load_steps(parts, index);
+                share = share.min(first_bound(part, &block, &self.steps).0);
+            }
         }
         for index in 0..self.system.spans.len() {
+            if !self.system.spans[index].is_bounded {
+                self.system.take_steps(self.system.spans[index], share, parts, changes);
+                continue;
+            }
             let (part, block) = self.load_steps(parts, index);
             let (own_share, stopped) = first_bound(part, &block, &self.steps);
             let rows = &part.rows[block.rows()];
@@ -130,7 +136,7 @@ impl Newton {
 
     /// Puts the step in each row of a span's block into `steps`.
     fn load_steps<'a>(&mut self, parts: &'a [Constraints], span: usize) -> (&'a Constraints, Block) {
-        let Span { part, block, first, count } = self.system.spans[span];
+        let Span { part, block, first, count, .. } = self.system.spans[span];
         let block = parts[part].blocks[block];
         self.steps.clear();
         self.steps.resize(block.rows.into(), 0.0);
@@ -176,20 +182,8 @@ impl Newton {
             if self.is_redundant {
                 self.drop_disagreement(if is_loose { &[&[-1.0], &[4.0 / 3.0, 1.5, 2.0]] } else { &[&[-1.0], &[2.0]] });
             }
-            let mut greatest = 0f64;
-            for &Span { part, block, first, count } in &self.system.spans {
-                let (part, range) = (&mut parts[part], first..first + count);
-                let block = &part.blocks[block];
-                for (unknown, &step) in self.system.unknowns[range.clone()].iter().zip(&self.system.values[range]) {
-                    let row = &mut part.rows[block.first_row as usize + unknown.row];
-                    row.impulse += step;
-                    greatest = if self.system.is_curved { greatest.max(step.abs() / row.mass) } else { 0.0 };
-                    for (&body, jacobian) in block.bodies().iter().zip(&part.jacobians[block.jacobian(unknown.row)]) {
-                        add_scaled(&mut changes[body as usize], jacobian, step);
-                    }
-                }
-            }
-            if !self.system.is_curved || greatest <= goal.tolerance {
+            self.system.spans.iter().for_each(|&span| self.system.take_steps(span, 1.0, parts, changes));
+            if !self.system.is_curved || self.system.greatest_step(parts) <= goal.tolerance {
                 break;
             }
         }

@@ -42,14 +42,15 @@ pub(super) fn apply_impulses(part: &mut Constraints, changes: &mut [Scaled], fir
 pub(super) fn sweep(part: &mut Constraints, changes: &mut [Scaled], first: u32, momentum: f64) -> Progress {
     let Constraints { blocks, rows, jacobians, cones, .. } = part;
     let mut progress = Progress::default();
-    for block in blocks.iter() {
+    for block in blocks.iter().filter(|it| it.rows > it.direct) {
         let (rows, jacobians) = (&mut rows[block.rows()], &jacobians[block.first_jacobian as usize..]);
-        let mut pass = Pass { rows, momentum, progress: &mut progress };
+        let mut pass = Pass { rows, momentum, progress };
         match block.sides {
             1 => pass.relax::<1>(block, jacobians.as_chunks().0, cones, changes, first),
             2 => pass.relax::<2>(block, jacobians.as_chunks().0, cones, changes, first),
-            _ => pass.relax_gear(block, jacobians, changes, first),
+            _ => pass = pass.relax_gear(block, jacobians, changes, first),
         }
+        progress = pass.progress;
     }
     progress
 }
@@ -58,16 +59,17 @@ pub(super) fn sweep(part: &mut Constraints, changes: &mut [Scaled], first: u32, 
 struct Pass<'a> {
     rows: &'a mut [Row],
     momentum: f64,
-    progress: &'a mut Progress,
+    progress: Progress,
 }
 
 impl Pass<'_> {
     #[cold]
-    fn relax_gear(&mut self, block: &Block, jacobians: &[Scaled], changes: &mut [Scaled], first: u32) {
+    fn relax_gear(mut self, block: &Block, jacobians: &[Scaled], changes: &mut [Scaled], first: u32) -> Self {
         match block.sides {
             3 => self.relax::<3>(block, jacobians.as_chunks().0, &[], changes, first),
             _ => self.relax::<4>(block, jacobians.as_chunks().0, &[], changes, first),
         }
+        self
     }
 
     #[inline(always)]
@@ -82,7 +84,9 @@ impl Pass<'_> {
         let places: [usize; SIDES] = std::array::from_fn(|side| (block.bodies[side] - first) as usize);
         let mut own = places.map(|place| changes[place]);
         let (mut load, mut is_idle) = (0.0, !block.always_grips);
-        for (index, (row, jacobian)) in self.rows[..block.scalars.into()].iter_mut().zip(jacobians).enumerate() {
+        for (index, (row, jacobian)) in
+            self.rows[..usize::from(block.scalars - block.direct)].iter_mut().zip(jacobians).enumerate()
+        {
             is_idle &= row.previous == 0.0 && row.impulse == 0.0;
             let start = coast(row, self.momentum);
             let wanted = start - velocity(row, jacobian, &own) * row.mass;
@@ -171,7 +175,7 @@ pub(super) fn trial(cone: &Cone, impulse: [f64; 3], slip: [f64; 3], offset: f64)
 
 /// The impulse that a row starts this sweep from.
 #[inline(always)]
-fn coast(row: &mut Row, momentum: f64) -> f64 {
+pub(super) fn coast(row: &mut Row, momentum: f64) -> f64 {
     row.impulse + momentum * (row.impulse - std::mem::replace(&mut row.previous, row.impulse))
 }
 

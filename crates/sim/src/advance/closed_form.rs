@@ -79,7 +79,7 @@ impl Rolls {
         graph: &mut Graph,
         length: f64,
         is_alone: impl Fn(usize) -> bool + Sync,
-    ) -> Vec<Journal> {
+    ) -> parallel::Results<Journal> {
         let Store { states, modes, properties, gravity, .. } = store;
         parallel::zip_chunks(states, &mut graph.edges, parallel::MEDIUM, |first, states, edges| {
             let mut journal = Journal::default();

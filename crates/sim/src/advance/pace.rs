@@ -69,6 +69,8 @@ pub(super) struct Budget {
     limit: f64,
     debt: f64,
     is_stepped: bool,
+    /// See [`Means::retry`].
+    retry: f64,
 }
 
 impl Budget {
@@ -81,7 +83,7 @@ impl Budget {
         let waiting = owed - means.retry * income;
         let is_stepped = (stepped > 0 && waiting > (1.0 - means.retry) * limit) || stepped > MOST_RETRYING;
         // A debt may fall below zero within the slice, so that a long slice earns what many short ones would.
-        Self { limit, debt: if is_stepped { waiting } else { owed - income }, is_stepped }
+        Self { limit, debt: if is_stepped { waiting } else { owed - income }, is_stepped, retry: means.retry }
     }
 
     pub(super) fn spend(&mut self, work: f64) {
@@ -90,6 +92,11 @@ impl Budget {
 
     pub(super) fn is_spent(&self) -> bool {
         self.is_stepped || self.debt > self.limit
+    }
+
+    /// Whether its events have lately cost much more than it earns.
+    pub(super) fn is_in_debt(&self) -> bool {
+        self.debt > f64::from(POOLED_DEBT) * self.limit
     }
 
     /// The most that one solve may take.
@@ -104,13 +111,14 @@ impl Budget {
         }
     }
 
-    /// What a body carries on. One that touches nothing starts afresh.
-    pub(super) fn pace(&self, is_touching: bool, substep: f32, ignored: Option<f32>) -> Pace {
+    /// What a body carries on. One that touches nothing tries events again: afresh, or if it `is_jointed` with what a
+    /// retry has, since its mechanism will most likely land again as it did.
+    pub(super) fn pace(&self, [is_touching, is_jointed]: [bool; 2], substep: f32, ignored: Option<f32>) -> Pace {
         let debt = (self.debt / self.limit).clamp(0.0, 1e9) as f32;
         if is_touching || !self.is_stepped {
             Pace { debt, is_stepped: self.is_stepped, substep, ignored }
         } else {
-            Pace::default()
+            Pace { debt: if is_jointed { debt.min(1.0 - self.retry as f32) } else { 0.0 }, ..Pace::default() }
         }
     }
 }

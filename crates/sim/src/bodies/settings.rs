@@ -43,18 +43,16 @@ pub(crate) struct Accuracy {
     pub substep_error: f64,
     /// The same without contact. Nothing then loses the error, which adds up over many swings.
     pub smooth_error: f64,
+    /// The same between the many impacts of a region that rattles, which end any such swing.
+    pub rattling_error: f64,
 }
 
 impl Accuracy {
     pub(crate) fn new(value: f64) -> Self {
         let slop = SLOP * value.sqrt();
-        Self {
-            value,
-            roots: [value.sqrt(), value.sqrt().sqrt()],
-            slop,
-            substep_error: (value / 10.0).min(slop / 300.0),
-            smooth_error: (value * value.sqrt()).max(1e-13),
-        }
+        let (substep_error, smooth_error) = ((value / 10.0).min(slop / 300.0), (value * value.sqrt()).max(1e-13));
+        let (roots, rattling_error) = ([value.sqrt(), value.sqrt().sqrt()], smooth_error.max(substep_error / 2.0));
+        Self { value, roots, slop, substep_error, smooth_error, rattling_error }
     }
 
     /// The share of gravity below which the acceleration in a lasting contact counts as none.

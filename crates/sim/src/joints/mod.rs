@@ -111,9 +111,10 @@ pub(crate) struct JointSet {
     /// Every joint that was ever added.
     pub all: Vec<Entry>,
     pub by_name: BTreeMap<Arc<str>, u32>,
-    /// Each whole joint after each of its bodies, and those that keep each pair from colliding.
+    /// Each whole joint after each of its bodies.
     held: BTreeSet<(u32, u32)>,
-    muted: BTreeMap<Pair, SmallVec<[u32; 2]>>,
+    /// For each body, the others that a joint keeps it from colliding with, each before that joint.
+    muted: Vec<SmallVec<[[u32; 2]; 2]>>,
     /// The joints that have ended, but still keep their bodies from colliding.
     parting: BTreeSet<u32>,
     /// They are out of date from a change until [`Self::refresh`].
@@ -132,7 +133,9 @@ impl JointSet {
             self.held.extend(entry.ends.into_iter().filter(|&body| body != NO_BODY).map(|body| (body, index)));
         }
         if entry.mutes() {
-            self.muted.entry(Pair::new(entry.ends[0], entry.ends[1])).or_default().push(index);
+            let [a, b] = entry.ends;
+            self.muted.resize_with(self.muted.len().max(a.max(b) as usize + 1), SmallVec::new);
+            [[a, b], [b, a]].into_iter().for_each(|[body, other]| self.muted[body as usize].push([other, index]));
             self.parting.extend((entry.status != Status::Whole).then_some(index));
         }
         self.all.push(entry);
@@ -163,9 +166,7 @@ impl JointSet {
             entry.collides = ends.iter().any(|&it| store.modes[it] == Mode::Removed)
                 || !overlaps(&Encounter { properties, motions: [&a, &b] }, &tolerance);
             if entry.collides {
-                self.muted
-                    .entry(Pair::new(entry.ends[0], entry.ends[1]))
-                    .and_modify(|joints| joints.retain(|it| *it != index));
+                ends.into_iter().for_each(|body| self.muted[body].retain(|it| it[1] != index));
             }
             !entry.collides
         });
@@ -179,7 +180,10 @@ impl JointSet {
     /// The joints that keep a pair from colliding.
     #[inline]
     pub(crate) fn muting(&self, pair: Pair) -> impl Iterator<Item = u32> {
-        self.muted.get(&pair).into_iter().flatten().copied()
+        let ([a, b], of) = (pair.bodies(), |body: u32| self.muted.get(body as usize).map_or(&[][..], |it| it));
+        // A hub may have thousands.
+        let (shorter, other) = if of(a).len() <= of(b).len() { (of(a), b) } else { (of(b), a) };
+        shorter.iter().filter(move |it| it[0] == other).map(|it| it[1])
     }
 
     /// The bodies that a joint acts on, the world apart.

@@ -12,12 +12,13 @@ mod separate;
 mod support;
 mod timeline;
 
+use carom_geom::Vec3;
 use cluster::Cluster;
 use collide::Collider;
 use support::Supporter;
 use timeline::{Event, Timeline};
 
-use super::region::{Region, Status};
+use super::region::{NONE, Region, Status};
 use super::{Features, Scheduler, Stop};
 use crate::tuning::{LONE_IMPACT_CHARGE, SMALL_CLUSTER};
 
@@ -112,10 +113,28 @@ impl<'a> EventDriven<'a> {
             // Time-stepping is no way out for a mechanism that touches nothing.
             0.0
         } else if cluster.has_lasting && !region.is_machine() {
-            (cluster.members.len() as f64 / SMALL_CLUSTER).max(1.0)
+            let excess = (cluster.members.len() as f64 / SMALL_CLUSTER - 1.0).max(0.0);
+            let is_jointed = excess > 0.0 && !cluster.joints.linkage.is_empty();
+            let pairs = if is_jointed { self.rattling_pairs(region) } else { 1.0 };
+            1.0 + excess * pairs * pairs * pairs
         } else {
             1.0
         }
+    }
+
+    /// How many pairs of a jointed cluster have struck in this slice or are in lasting contact, and at least one. Joints
+    /// pass each one's blows on to all the others. If it hangs from nothing, more of it is about to land, which counts
+    /// as another.
+    fn rattling_pairs(&self, region: &Region) -> f64 {
+        let Timeline { tracks, watches, .. } = &self.timeline;
+        let links = self.cluster.members.iter().flat_map(|&member| {
+            region.links_of(member).filter(move |it| it.1 > member || tracks[it.1 as usize].slot == NONE)
+        });
+        let rattles = |link: usize| watches[link].impacts.0 > 0 || !region.links[link].points.is_empty();
+        let mut ends = self.cluster.joints.linkage.between_bodies().flat_map(|it| it.1.ends);
+        let hangs = ends.any(|end| tracks.get(end).is_none_or(|it| it.slot == NONE));
+        let falls = !hangs && region.slice.store.gravity != Vec3::zeros();
+        (links.filter(|it| rattles(it.0 as usize)).count().max(1) + usize::from(falls)) as f64
     }
 
     /// Takes a member out, and reviews all that it touched.

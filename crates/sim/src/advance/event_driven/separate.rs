@@ -53,7 +53,7 @@ impl Separator {
             let direct = is_smooth.then(|| self.solver.solve_smooth(Goal::new(0.0, 8 * allowance), false)).flatten();
             let effort = direct.map_or_else(
                 || self.solver.solve(Goal::new(1e-3 * depth * if is_too_deep { 1e-3 } else { 1.0 }, allowance)),
-                |work| Effort { residual: 0.0, work },
+                |work| Effort { work, ..Effort::default() },
             );
             work += if is_users { 0 } else { effort.work };
             // The bodies have no room.
@@ -135,8 +135,7 @@ impl Separator {
 /// How far the cluster's joints have come apart or sunk into a limit, and whether that is more than is left alone. A
 /// stretched loop keeps the widest gap that any joint may.
 fn joint_drift(region: &Region, cluster: &Cluster) -> (f64, bool) {
-    let (accuracy, joints) = (&region.slice.store.accuracy, &cluster.joints);
-    let error = if cluster.pairs.is_empty() { accuracy.smooth_error } else { accuracy.substep_error };
+    let (error, joints) = (region.substep_error(!cluster.pairs.is_empty()), &cluster.joints);
     let error = if joints.linkage.is_stretched() { f64::INFINITY } else { error };
     (0..).zip(&joints.sources).fold((0.0, false), |(most, any), (index, &source)| {
         let (gap, Joined { link, tolerance, .. }) = (joints.linkage.gap(index), &region.joints.all[source]);

@@ -180,7 +180,6 @@ impl<'a> Supporter<'a> {
         pairs: std::ops::Range<usize>,
     ) -> Result<(), Unsolved> {
         self.has_solved = true;
-        let accuracy = &region.slice.store.accuracy;
         let request = Request {
             span: [
                 region.now,
@@ -190,7 +189,7 @@ impl<'a> Supporter<'a> {
                     region.slice.length
                 },
             ],
-            tolerance: if pairs.is_empty() { accuracy.smooth_error } else { accuracy.substep_error },
+            tolerance: region.substep_error(!pairs.is_empty()),
             suggestion: region.suggestion(self.members.iter().copied()),
             work: region.budget.allowance(),
         };

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use carom_dynamics::joint::JointKind;
 use carom_dynamics::{RestitutionCurve, State, Surface, Wrench, virial};
 use carom_geom::{Mat3, Vec3};
-use joints::Joints;
+use joints::{Joined, Joints};
 pub(super) use member::{Link, Member, Status};
 pub(crate) use outcome::Outcome;
 pub(crate) use regions::Regions;
@@ -110,6 +110,16 @@ impl<'a> Region<'a> {
             && self.members.iter().filter(|it| it.status != Status::Fixed).count() <= FEW_BODIES
     }
 
+    /// Whether it is a few bodies that all hang together by plain ball joints and rods. Those are solved exactly, and
+    /// such links make no tall stack that would magnify an error in their contacts.
+    pub(super) fn is_chain(&self) -> bool {
+        let is_pin = |it: &Joined| matches!(it.link.joint.kind, JointKind::Ball | JointKind::Rod) && it.link.is_plain();
+        let mut awake = self.members.iter().filter(|it| it.status == Status::Awake);
+        self.joints.all.iter().all(is_pin)
+            && awake.clone().all(|it| it.mechanism != NONE)
+            && awake.nth(FEW_BODIES).is_none()
+    }
+
     pub(super) fn features(&self) -> Features {
         self.first
             .0
@@ -144,6 +154,16 @@ impl<'a> Region<'a> {
         driving = springs.fold(driving, |most, rate| most.max(rate * SHAKE_PHASE / SPRING_PHASE));
         let share = self.slice.store.accuracy.roots[1];
         [(2.0 * SAG * share / sagging).sqrt(), share * (TRAVEL / (squares / count).sqrt()).min(SHAKE_PHASE / driving)]
+    }
+
+    /// The error that a substep of one of its islands may make.
+    pub(super) fn substep_error(&self, has_contact: bool) -> f64 {
+        let accuracy = &self.slice.store.accuracy;
+        match has_contact {
+            true => accuracy.substep_error,
+            false if self.budget.is_in_debt() => accuracy.rattling_error,
+            false => accuracy.smooth_error,
+        }
     }
 
     /// The shortest length that these members' last substeps have suggested for the next.

@@ -4,7 +4,7 @@ use carom_dynamics::joint::JointState;
 use carom_dynamics::{State, Wrench};
 use smallvec::SmallVec;
 
-use super::{Region, Status};
+use super::{NONE, Region, Status};
 use crate::StepError;
 use crate::advance::Pace;
 use crate::bodies::Mode;
@@ -70,7 +70,7 @@ impl Region<'_> {
             if end.mode != Mode::Asleep {
                 (end.mode, end.pace) = (
                     if is_touching { Mode::Busy } else { end.mode },
-                    self.budget.pace(is_touching, it.substep, it.ignored),
+                    self.budget.pace([is_touching, it.mechanism != NONE], it.substep, it.ignored),
                 );
             }
             true

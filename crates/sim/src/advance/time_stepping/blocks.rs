@@ -1,9 +1,9 @@
 //! A kick's contacts as the solver's blocks.
 
 use super::bodies::Bodies;
-use super::contacts::{Block, Candidate, Contacts, Part};
+use super::contacts::{Block, Candidate, Contacts, Part, Rebound};
 use super::kick::Kick;
-use crate::advance::region::Region;
+use crate::advance::region::{NONE, Region};
 use crate::parallel;
 use crate::tuning::AIMED_TURN;
 use carom_dynamics::Surface;
@@ -22,8 +22,9 @@ const TRIMMED: usize = 4096;
 pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, solver: &mut Solver, kick: &Kick) {
     solver.reset(bodies.awake, contacts.parts.len());
     parallel::zip_chunks(&mut contacts.parts, &mut solver.parts, 1, |_, part, constraints| {
-        let Part { candidates, blocks, .. } = &mut part[0];
+        let Part { candidates, blocks, rebounds, .. } = &mut part[0];
         blocks.clear();
+        rebounds.clear();
         let runs = candidates.chunk_by(|a, b| a.shares_ground(b, bodies));
         let all = runs.flat_map(|run| run.iter().map(move |it| (it, run)));
         for (number, (it, run)) in (0..).zip(all).filter(|it| !it.1.0.points.is_empty()) {
@@ -43,7 +44,16 @@ pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, s
                     rest_speed,
                 };
                 let is_fitted = (run.len() > 1 || it.points.len() > points.len()) && is_opposed(it, range.start, run);
-                add_block(&mut constraints[0], bodies, (it, &block), (points, is_fitted), surface, kick);
+                let is_jointed = bodies.has_joints && region.members_of(it.link).iter().any(|it| it.mechanism != NONE);
+                add_block(
+                    &mut constraints[0],
+                    bodies,
+                    (it, &block),
+                    (points, is_fitted),
+                    surface,
+                    kick,
+                    is_jointed.then_some(rebounds),
+                );
                 blocks.push(block);
             }
         }
@@ -109,6 +119,7 @@ fn add_block(
     (points, is_fitted): (&[ContactPoint], bool),
     mut surface: Surface,
     kick: &Kick,
+    mut rebounds: Option<&mut Vec<Rebound>>,
 ) {
     let (origin, warmth) = (points[0].position, kick.warmth());
     let (mut rows, before) = (constraints.begin(it.of(&bodies.solver), origin), motion_before(bodies, it, origin));
@@ -130,14 +141,16 @@ fn add_block(
     for (place, point) in (block.points.start as usize..).zip(points) {
         let speed = -point.push(origin).power(before);
         let drift = point.push(origin).power(rows.motion_at(origin)) + speed;
-        let (closing, bounds) = kick
-            .aim_point(point.gap, [speed, drift], [block.restitution, block.rest_speed], &it.tolerance)
-            .unwrap_or_else(|| {
-                (
-                    kick.closing(point.gap + play, hover, &it.tolerance) + swerve(place, point) * kick.next / 2.0,
-                    PUSH_ONLY,
-                )
-            });
+        let plastic = || kick.closing(point.gap + play, hover, &it.tolerance) + swerve(place, point) * kick.next / 2.0;
+        let aimed = kick.aim_point(point.gap, [speed, drift], [block.restitution, block.rest_speed], &it.tolerance);
+        if let (Some(rebounds), Some((closing, _))) = (&mut rebounds, aimed)
+            && kick.next > 0.0
+            && kick.is_due(point.gap, speed, &it.tolerance)
+        {
+            let row = place - block.points.start as usize;
+            rebounds.push(Rebound { block: rows.number(), row, relief: plastic() - closing });
+        }
+        let (closing, bounds) = aimed.unwrap_or_else(|| (plastic(), PUSH_ONLY));
         rows.normal(point, closing, bounds, (point.load() * warmth).clamp(0.0, bounds[1]));
     }
     let belt = it.belt(bodies, points[0].normal).inspect(|&belt| rows.add_slip(belt)).unwrap_or_default();
@@ -146,7 +159,8 @@ fn add_block(
     {
         surface.friction = surface.static_friction;
     }
-    let footprint = Footprint::new(points, |point| points[point].load(), it.tolerance.slop);
+    let footprint = Footprint::gripping(points, surface.friction, it.tolerance.slop)
+        .unwrap_or_else(|| Footprint::new(points, |point| points[point].load(), it.tolerance.slop));
     rows.friction(
         &footprint,
         &surface,

@@ -59,8 +59,10 @@ pub(super) struct Bodies<'a> {
     pub is_slender: bool,
     /// See [`Region::is_machine`].
     pub is_machine: bool,
+    /// See [`Region::is_chain`], unless their joints could not be solved directly.
+    pub is_chain: bool,
     /// Some have joints, which sweeps alone close too slowly.
-    has_joints: bool,
+    pub has_joints: bool,
     has_drag: bool,
 }
 
@@ -89,8 +91,8 @@ impl<'a> Bodies<'a> {
             let (member, is_awake) = (order[index].1, index < self.awake);
             place(region, member, if is_awake { index as u32 } else { FIXED }, &self.states[index], region.now)
         });
-        self.is_slender = is_slender(&self.all[..self.dynamic], region.slice.store.gravity);
-        self.is_machine = region.is_machine();
+        (self.is_machine, self.is_chain) = (region.is_machine(), region.is_chain());
+        self.is_slender = !self.is_chain && is_slender(&self.all[..self.dynamic], region.slice.store.gravity);
         (self.has_joints, self.began_cold) = (!region.joints.all.is_empty(), false);
         self.has_drag = self.all[..self.awake].iter().any(|it| !it.properties.drag.is_none());
         self.pull = members
@@ -119,6 +121,7 @@ impl<'a> Bodies<'a> {
                 is_damped: true,
                 steps: 1,
             },
+            false if self.is_chain => Goal { work: sweeping.max(TOWER_WORK), is_damped: true, ..usual },
             false if self.has_joints => {
                 Goal { tolerance: tolerance * JOINT_PRECISION, work: sweeping.max(TOWER_WORK), ..usual }
             }
@@ -212,8 +215,11 @@ impl<'a> Bodies<'a> {
 
     /// That of the awake bodies.
     pub(super) fn kinetic_energy(&self) -> f64 {
-        let bodies = self.all[..self.awake].iter().zip(&self.states);
-        bodies.map(|(body, state)| state.kinetic_energy(&body.properties.inertia)).sum()
+        let energy = |((body, solver), state): ((&Body, &SolverBody), &State)| {
+            let turning = state.angular_momentum.dot(&solver.turning(state.angular_momentum));
+            (body.properties.inertia.mass() * state.velocity.norm_squared() + turning) / 2.0
+        };
+        self.all[..self.awake].iter().zip(&self.solver).zip(&self.states).map(energy).sum()
     }
 
     /// A body's motion from the present until `end`, which may end early.

@@ -169,12 +169,22 @@ pub(super) struct Block {
     pub rest_speed: f64,
 }
 
+/// The row of a point that rebounds in this kick, on a body with joints.
+pub(super) struct Rebound {
+    pub block: usize,
+    pub row: usize,
+    /// What its bias would be higher by if it did not.
+    pub relief: f64,
+}
+
 #[derive(Default)]
 pub(super) struct Part<'a> {
     pub candidates: Vec<Candidate<'a>>,
     pub blocks: Vec<Block>,
+    pub rebounds: Vec<Rebound>,
     pub collision: Collision<'a>,
     pub law: ImpactLaw,
+    search: Search<'a>,
 }
 
 #[derive(Default)]
@@ -247,8 +257,8 @@ impl<'a> Contacts<'a> {
     /// Brings the points up to date for the bodies' travels. Returns the sleeping members that have any.
     pub(super) fn update(&mut self, region: &Region, bodies: &Bodies<'a>, substep: f64) -> Vec<u32> {
         let touched = parallel::chunks(&mut self.parts, 1, |_, part| {
-            let (mut search, mut touched) = (Search::default(), Vec::new());
-            for run in part[0].candidates.chunk_by_mut(|a, b| a.shares_ground(b, bodies)) {
+            let (Part { candidates, search, .. }, mut touched) = (&mut part[0], Vec::new());
+            for run in candidates.chunk_by_mut(|a, b| a.shares_ground(b, bodies)) {
                 if run.iter_mut().fold(false, |stale, it| is_stale(it, bodies, substep) | stale) {
                     search.renew(run, bodies, substep, -region.slice.store.gravity);
                     run.iter_mut().for_each(|it| it.remember_surface(region, bodies));

@@ -1,4 +1,4 @@
-//! Solving a kick's blocks, giving the bodies their impulses, and booking them.
+//! Giving the bodies the impulses of a kick, and booking them.
 
 use super::blocks::{approach_speed, motion_before};
 use super::bodies::{Bodies, CHUNK, virial_between};
@@ -6,17 +6,16 @@ use super::contacts::{Contacts, Part};
 use super::jam::Jam;
 use super::joints::{JointRows, torn};
 use super::kick::{Caution, Kick};
+use super::solve::Retry;
 use crate::advance::region::Region;
 use crate::rules::journal::Journal;
 use crate::rules::rest;
-use crate::tuning::{
-    AIM_LOAN, AIMED_TURN, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST,
-    SWEEPS, WEDGED,
-};
+use crate::tuning::{AIM_LOAN, AIMED_TURN, WEDGED};
 use crate::{StepError, limits, parallel};
 use carom_dynamics::Wrench;
 use carom_dynamics::constraint::{SolverBody, relative_motion};
 use carom_dynamics::solver::Solver;
+use carom_geom::Vec3;
 use nalgebra::Vector4;
 
 /// What the kicks of a slice have taken from the bodies. A supported body is handed half a substep's fall by one kick
@@ -45,59 +44,6 @@ impl Losses {
         journal.tally.friction_loss += friction;
         journal.tally.excess_loss += excess;
         journal.tally.impact_loss += (self.total - friction - excess).max(0.0);
-    }
-}
-
-/// Why a kick must be solved again.
-pub(super) enum Retry {
-    /// It turns or pulls a body with a joint so hard that the next substep may be no longer than this.
-    Sooner(f64),
-    /// Its rows would add energy, and call for this caution.
-    With(Caution),
-}
-
-impl Retry {
-    /// Changes the kick accordingly.
-    pub(super) fn prepare<'a>(self, region: &Region<'a>, bodies: &mut Bodies<'a>, kick: &mut Kick) {
-        match self {
-            Self::With(caution) => kick.caution = caution,
-            Self::Sooner(longest) => {
-                *kick = Kick::before_substep(region, bodies, kick.last, longest);
-                bodies.aim(region, kick);
-            }
-        }
-    }
-}
-
-/// Solves the blocks, and leaves the joints with their forces. Returns the error that is left, in m/s.
-pub(super) fn find(
-    region: &Region,
-    bodies: &Bodies,
-    joints: &mut JointRows,
-    solver: &mut Solver,
-    kick: &Kick,
-) -> Result<f64, Retry> {
-    let mut aims = 0..JOINT_AIMS;
-    loop {
-        let goal = bodies.goal(goal(region, bodies, kick), sweeping_work(solver, kick, bodies));
-        if kick.is_quiet && kick.next > 0.0 && solver.is_cold() {
-            solver.lock(goal);
-        }
-        let residual = solver.solve(goal).residual;
-        if bodies.is_machine {
-            solver.relieve(goal, residual);
-        }
-        // A light body on a long arm magnifies an error at its joint, so what is left unsolved goes to the contacts.
-        if residual > goal.tolerance && !joints.linkage.is_empty() {
-            solver.solve_joints(goal);
-        }
-        joints.read(solver, kick);
-        let longest = joints.time_to_turn(region, bodies, Some(solver));
-        if OVERTURN * longest < kick.next {
-            return Err(Retry::Sooner(longest));
-        } else if aims.next().is_none() || !joints.aim_again(region, bodies, solver, kick) {
-            return Ok(residual);
-        }
     }
 }
 
@@ -132,7 +78,7 @@ pub(super) fn apply(
     let mut gain = Gain::of(bodies, solver, kick);
     bodies.repeat(region, &mut gain.means);
     let shared: (&Bodies, &Solver, &Region) = (bodies, solver, region);
-    let mut booked =
+    let booked =
         parallel::chunks(&mut contacts.parts, 1, |number, part| book(shared, number, &mut part[0], kick, &gain.means));
     let work_in: f64 = booked.iter().map(|it| it.1.tally.work_in).sum();
     losses.jams[0].check_contacts(region, bodies, contacts, [work_in, residual], kick)?;
@@ -165,10 +111,11 @@ pub(super) fn apply(
     }
     // The aims of a wedged mechanism call for boundless forces, whose rounding may throw it. Caution mends that first.
     check_for_runaway(region, bodies, &gain.means)?;
-    booked.push((Losses::default(), joined.journal));
     let share = greatest_share(linear, quadratic, allowed);
     losses.total -= share * (linear + share * quadratic);
-    for (part, mut journal) in booked {
+    // Friction that follows a rebound meets all of the slip that this has made, and the mean motion has half of it.
+    losses.friction -= share * solver.friction_power() / 2.0;
+    for (part, mut journal) in booked.into_iter().chain([(Losses::default(), joined.journal)]) {
         (losses.friction, losses.excess) =
             (losses.friction + share * part.friction, losses.excess + share * part.excess);
         (journal.tally.work_in, journal.tally.supplied) =
@@ -178,12 +125,10 @@ pub(super) fn apply(
         journal.reactions.iter_mut().for_each(|reaction| reaction.1 = reaction.1 * share);
         region.journal.append(&mut journal);
     }
-    let Bodies { states, solver: solver_bodies, awake, .. } = bodies;
-    parallel::chunks(&mut states[..*awake], 4 * CHUNK, |first, states| {
-        for (index, state) in (first..).zip(states) {
-            let [linear, angular] = solver.momentum_change(&solver_bodies[index]);
+    parallel::zip_chunks(&mut bodies.states[..bodies.awake], &mut gain.changes, 4 * CHUNK, |_, states, changes| {
+        for (state, [linear, angular]) in states.iter_mut().zip(changes) {
             (state.velocity, state.angular_momentum) =
-                (state.velocity + linear * share, state.angular_momentum + angular * share);
+                (state.velocity + *linear * share, state.angular_momentum + *angular * share);
         }
     });
     Ok(None)
@@ -208,29 +153,6 @@ fn check_for_runaway(region: &Region, bodies: &Bodies, means: &[SolverBody]) -> 
     })
 }
 
-/// The error that a kick may be left with: so little that nothing sinks, and a share of the speeds that are left, so
-/// that a region can come to rest.
-fn goal(region: &Region, bodies: &Bodies, kick: &Kick) -> f64 {
-    let (accuracy, awake) = (&region.slice.store.accuracy, &bodies.all[..bodies.awake]);
-    let size = awake.iter().map(|it| it.properties.thickness).fold(f64::INFINITY, f64::min);
-    let (fall, sinking) = (bodies.pull * kick.horizon, accuracy.slop * size / kick.horizon);
-    (0.1 * STEPPING_REST * accuracy.roots[0] * fall).max(0.03 * kick.speed).min(OVERLAP / 2.0 * sinking)
-}
-
-/// The work that a kick may spend on sweeps.
-fn sweeping_work(solver: &Solver, kick: &Kick, bodies: &Bodies) -> usize {
-    let rows = solver.rows();
-    let usual = (rows * SWEEPS).max(SOLVE_WORK[usize::from(kick.is_quiet)]);
-    let settling = if kick.is_quiet { (rows * SETTLING_SWEEPS[0]).min(SETTLING_SWEEPS[1]) } else { 0 };
-    let [usual, settling] = [usual, settling].map(|work| (work * bodies.awake / bodies.dynamic).max(rows * SWEEPS));
-    match (kick.next > 0.0, kick.is_quiet && bodies.began_cold) {
-        (true, true) => COLD_START[usize::from(!solver.is_cold())] * usual,
-        (true, false) | (false, true) => usual.max(settling),
-        // The next slice's first kick mends what the last kick of this one leaves.
-        (false, false) => usual.max(settling) / 4,
-    }
-}
-
 /// What a multiple s of a kick does: it adds `linear`·s + `quadratic`·s² to the kinetic energy.
 struct Gain {
     linear: f64,
@@ -240,6 +162,8 @@ struct Gain {
     whirl: f64,
     /// Each body with the mean of its velocities before and after the whole kick.
     means: Vec<SolverBody>,
+    /// What that adds to each awake body's velocity and angular momentum.
+    changes: Vec<[Vec3; 2]>,
 }
 
 impl Gain {
@@ -248,29 +172,32 @@ impl Gain {
         for (mean, body) in means.iter_mut().zip(&bodies.all).skip(bodies.awake) {
             (mean.velocity, mean.angular_velocity) = (body.motion.velocity, body.motion.angular_velocity);
         }
-        let sums = parallel::chunks(&mut means[..bodies.awake], 2 * CHUNK, |first, means| {
-            let mut sums = Vector4::zeros();
-            for (index, mean) in (first..).zip(means) {
-                let (travel, state, change) = (&bodies.travels[index], &bodies.states[index], solver.change(mean));
-                let mass = mean.inverse_mass().recip();
-                let impulse = Wrench { linear: change[0] * mass, angular: solver.momentum_change(mean)[1] };
-                let before = [state.velocity, mean.turning(state.angular_momentum)];
-                let is_aimed = travel.turn > 0.0 && travel.turn <= AIMED_TURN;
-                // A body that the kick hardly bends from its flight needs no loan for its turning.
-                let bend = || (change[0].norm() + change[1].norm() * travel.radius) / kick.weight();
-                let whirl = if is_aimed { (before[1].norm_squared() * travel.radius).min(bend()) } else { 0.0 };
-                sums += Vector4::new(
-                    impulse.power(before),
-                    impulse.power(change) / 2.0,
-                    mass * bodies.pull * bodies.pull / 8.0,
-                    mass * whirl * whirl / 8.0,
-                );
-                (mean.velocity, mean.angular_velocity) = (before[0] + change[0] / 2.0, before[1] + change[1] / 2.0);
-            }
-            sums
-        });
+        let mut changes = vec![[Vec3::zeros(); 2]; bodies.awake];
+        let sums =
+            parallel::zip_chunks(&mut means[..bodies.awake], &mut changes, 2 * CHUNK, |first, means, changes| {
+                let mut sums = Vector4::zeros();
+                for (index, (mean, added)) in (first..).zip(means.iter_mut().zip(changes)) {
+                    *added = solver.momentum_change(mean);
+                    let (travel, state, change) = (&bodies.travels[index], &bodies.states[index], solver.change(mean));
+                    let mass = mean.inverse_mass().recip();
+                    let impulse = Wrench { linear: change[0] * mass, angular: added[1] };
+                    let before = [state.velocity, mean.turning(state.angular_momentum)];
+                    let is_aimed = travel.turn > 0.0 && travel.turn <= AIMED_TURN;
+                    // A body that the kick hardly bends from its flight needs no loan for its turning.
+                    let bend = || (change[0].norm() + change[1].norm() * travel.radius) / kick.weight();
+                    let whirl = if is_aimed { (before[1].norm_squared() * travel.radius).min(bend()) } else { 0.0 };
+                    sums += Vector4::new(
+                        impulse.power(before),
+                        impulse.power(change) / 2.0,
+                        mass * bodies.pull * bodies.pull / 8.0,
+                        mass * whirl * whirl / 8.0,
+                    );
+                    (mean.velocity, mean.angular_velocity) = (before[0] + change[0] / 2.0, before[1] + change[1] / 2.0);
+                }
+                sums
+            });
         let sums: Vector4<f64> = sums.into_iter().sum();
-        Self { linear: sums.x, quadratic: sums.y, fall: sums.z, whirl: sums.w, means }
+        Self { linear: sums.x, quadratic: sums.y, fall: sums.z, whirl: sums.w, means, changes }
     }
 }
 

@@ -3,12 +3,12 @@
 
 use carom_dynamics::constraint::{BlockBuilder, FIXED, PUSH_ONLY, Row, SolverBody, relative_motion};
 use carom_dynamics::impact::Blow;
-use carom_dynamics::joint::{Axis, Link, Linkage, Placed, Strength, WORLD};
+use carom_dynamics::joint::{Axis, Link, Linkage, Placed, Strength};
 use carom_dynamics::solver::{Solver, halves};
-use carom_geom::toi::MotionSample;
-use carom_geom::{Frame, Vec3};
+use carom_geom::Vec3;
 
 use super::bodies::{Bodies, virial_between};
+use super::ends::Ends;
 use super::kick::Kick;
 use crate::StepError;
 use crate::advance::region::joints::Joined;
@@ -33,8 +33,11 @@ pub(super) struct JointRows {
     /// For each: its place among the region's joints, and the solver's part and block.
     sources: Vec<usize>,
     blocks: Vec<[usize; 2]>,
-    /// The joints with the velocities that the solver has found, and what their locked rows were last aimed by.
-    ahead: Linkage,
+    /// For each, the square of the rate at which a unit force swings its bodies.
+    swings: Vec<f64>,
+    ends: Ends,
+    /// Their rows with the velocities that the solver has found, and what the locked ones were last aimed by.
+    ahead: Vec<Placed>,
     aims: Vec<[f64; 6]>,
     /// When they were last placed, if they have been since they were loaded.
     placed_at: Option<f64>,
@@ -70,51 +73,20 @@ impl JointWork {
     }
 }
 
-/// A body as the end of a joint, with this change in its velocity and its angular momentum.
-#[inline]
-fn end_of(bodies: &Bodies, index: usize, [linear, angular]: [Vec3; 2]) -> MotionSample {
-    let Some(state) = bodies.states[..bodies.awake].get(index) else {
-        return bodies.all.get(index).map_or(WORLD, |it| it.motion);
-    };
-    let it = &bodies.all[index];
-    let frame = if it.properties.is_round { Frame::new(state.centre, state.orientation) } else { it.motion.frame };
-    let angular_velocity = bodies.solver[index].turning(state.angular_momentum + angular);
-    MotionSample { frame, centre: state.centre, velocity: state.velocity + linear, angular_velocity }
-}
-
-/// What each row's speed must fall short of its mean by, so that its gap is right after the next substep.
-#[derive(Clone, Copy, Default)]
-struct Aims {
-    locked: [f64; 6],
-    coordinate: f64,
-}
-
-/// `change` gives what the kick does to an awake body's velocity and angular momentum.
-fn aims(bodies: &Bodies, link: &Link, placed: &Placed, kick: &Kick, change: impl Fn(usize) -> [Vec3; 2]) -> Aims {
-    // Euler's equations turn the bodies in their flight.
-    let mut turn = 0f64;
-    let [a, b] = link.ends.map(|index| match bodies.solver[..bodies.awake].get(index).filter(|_| !link.is_gear()) {
-        Some(body) => {
-            let momentum = bodies.states[index].angular_momentum + change(index)[1];
-            let turning = body.turning(momentum);
-            turn = turn.max(turning.norm() * kick.next);
-            SolverBody::fixed(body.centre, [Vec3::zeros(), body.turning(momentum.cross(&turning))])
-        }
-        None => ground(),
-    });
-    // The aim is the start of a series in the turn. Past a radian it would call for more speed than the bodies have.
-    if turn > 1.0 {
-        return Aims::default();
-    }
-    let tumble = relative_motion([&a, &b.image(link.shift)], placed.origin);
-    let aim = |axis: &Axis| (axis.bias + axis.wrench.power(tumble)) * kick.aim() / 2.0;
-    let locked = std::array::from_fn(|row| placed.locked().get(row).map_or(0.0, aim));
-    Aims { locked, coordinate: aim(&placed.coordinate) }
-}
-
 /// The most that a body with a joint may turn in a substep, in radians.
 fn joint_turn(region: &Region) -> f64 {
     (JOINT_TURN * region.slice.store.accuracy.roots[1]).min(2.0 * AIMED_TURN)
+}
+
+/// A force F on an arm r swings a body at the rate √(F r / I), and on a rod or a rope of length l at √(F / l m). This is
+/// the greater square of that for a unit force.
+fn swing(bodies: &Bodies, link: &Link) -> f64 {
+    let length = link.joint.taut_length().unwrap_or(f64::INFINITY);
+    let ends = link.ends.into_iter().zip(link.joint.anchors).filter(|it| !link.is_gear() && it.0 < bodies.awake);
+    ends.fold(0.0, |most, (end, arm)| {
+        let inertia = &bodies.all[end].properties.inertia;
+        most.max(inertia.mobility_across(arm) + 2.0 * inertia.inverse_mass() / length)
+    })
 }
 
 fn ground() -> SolverBody {
@@ -127,12 +99,16 @@ impl JointRows {
         self.sources.clear();
         self.blocks.clear();
         self.placed_at = None;
+        self.ends.clear();
         for body in bodies.all[..bodies.awake].iter().filter(|_| !region.joints.all.is_empty()) {
             if let Some(mechanism) = region.joints.led_by(&region.members, body.member) {
                 let place = |member: u32| bodies.places.get(member as usize).map_or(NONE, |it| *it) as usize;
                 region.joints.list(mechanism, &mut self.linkage.links, &mut self.sources, place);
+                region.joints.members_of(mechanism).iter().for_each(|&member| self.ends.add(place(member)));
             }
         }
+        self.swings.clear();
+        self.swings.extend(self.linkage.links.iter().map(|link| swing(bodies, link)));
         if !self.linkage.is_empty() {
             self.usual_substep = region.stepping_substep().min(region.slice.length);
         }
@@ -146,33 +122,25 @@ impl JointRows {
         self.linkage.links.iter_mut().for_each(|link| (link.state.loads, link.state.stop_load) = Default::default());
     }
 
-    /// The substep in which no body with a joint turns too far for its rows to be aimed, once it has the impulses of
-    /// the `solver`, if there is one.
-    ///
-    /// A force F on an arm r also swings a body at the rate √(F r / I), and on a rod or a rope of length l at
-    /// √(F / l m). That is not solved for, so the substep must be short beside it, or a light link that bears a heavy
-    /// load would swing ever wider.
-    pub(super) fn time_to_turn(&self, region: &Region, bodies: &Bodies, solver: Option<&Solver>) -> f64 {
-        let [turning, swinging] = self.times_to_turn(region, bodies, solver);
-        turning.min(swinging).max(region.slice.length / MOST_SUBSTEPS)
+    /// The substep in which no body with a joint turns too far for its rows to be aimed.
+    pub(super) fn time_to_turn(&self, region: &Region, bodies: &Bodies) -> f64 {
+        self.substep_at(region, self.ends.fastest_of(bodies))
     }
 
-    /// The substeps that the bodies' turning and their swinging allow.
-    fn times_to_turn(&self, region: &Region, bodies: &Bodies, solver: Option<&Solver>) -> [f64; 2] {
-        let (mut turning, mut swinging) = (0f64, 0f64);
-        for link in self.linkage.links.iter().filter(|link| !link.is_gear()) {
+    /// The same once the bodies have the solver's impulses. Notes how they then turn.
+    pub(super) fn look_ahead(&mut self, region: &Region, bodies: &Bodies, solver: &Solver) -> f64 {
+        self.ends.strike(bodies, solver);
+        self.substep_at(region, self.ends.fastest)
+    }
+
+    /// For bodies that turn at up to this rate. Their swinging under load is not solved for, so the substep must be
+    /// short beside that too, or a light link that bears a heavy load would swing ever wider.
+    fn substep_at(&self, region: &Region, turning: f64) -> f64 {
+        let swinging = self.linkage.links.iter().zip(&self.swings).fold(0f64, |most, (link, swing)| {
             let loads = &link.state.loads;
-            let force = loads.locked.iter().fold(loads.effort.abs(), |most, it| most.max(it.abs()));
-            let length = link.joint.taut_length().unwrap_or(f64::INFINITY);
-            for (end, arm) in link.ends.into_iter().zip(link.joint.anchors).filter(|it| it.0 < bodies.awake) {
-                let (body, inertia) = (&bodies.solver[end], &bodies.all[end].properties.inertia);
-                let change = solver.map_or(Vec3::zeros(), |it| it.change(body)[1]);
-                turning = turning.max((body.turning(bodies.states[end].angular_momentum) + change).norm_squared());
-                swinging = swinging.max(force * (inertia.mobility_across(arm) + 2.0 * inertia.inverse_mass() / length));
-            }
-        }
-        let most = joint_turn(region);
-        [most / turning.sqrt(), swinging.sqrt().recip()]
+            most.max(swing * loads.locked.iter().fold(loads.effort.abs(), |most, it| most.max(it.abs())))
+        });
+        (joint_turn(region) / turning).min(swinging.sqrt().recip()).max(region.slice.length / MOST_SUBSTEPS)
     }
 
     /// Places the joints at the time `now`, with the velocities before the kick.
@@ -183,15 +151,19 @@ impl JointRows {
                 link.state.position += placed.coordinate.speed * (now - then) / link.joint.unit();
             }
         }
-        self.linkage.place(|index| end_of(bodies, index, [Vec3::zeros(); 2]));
+        self.ends.place(bodies);
+        self.linkage.place(|index| self.ends.motion(bodies, index));
         self.linkage.note_positions();
     }
 
     /// Adds a block for each joint, after those of the contacts.
     pub(super) fn build(&mut self, region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick) {
+        if self.linkage.is_empty() {
+            return;
+        }
         self.place(bodies, region.now);
         // A load that shortens the substep must not hasten the closing, which would raise the load again.
-        let unloaded = self.usual_substep.min(self.times_to_turn(region, bodies, None)[0]);
+        let unloaded = self.usual_substep.min(joint_turn(region) / self.ends.fastest);
         self.closing =
             if kick.next > 0.0 && !kick.is_plastic() { JOINT_CLOSING / kick.horizon.max(unloaded / 2.0) } else { 0.0 };
         self.blocks.clear();
@@ -206,7 +178,7 @@ impl JointRows {
                 solver.parts.len(),
                 [slots.clone().min(), slots.max()].map(Option::unwrap_or_default),
             );
-            let aims = aims(bodies, link, placed, kick, |_| [Vec3::zeros(); 2]);
+            let aims = self.ends.aims(link, placed, kick);
             self.aims.push(aims.locked);
             let tolerance = &region.joints.all[self.sources[index]].tolerance;
             let along = |block: &mut BlockBuilder, axis: &Axis| {
@@ -246,23 +218,17 @@ impl JointRows {
         }
     }
 
-    /// A blow changes how fast the bodies turn, and so where their anchors will be. Aims the rows anew by the solver's
-    /// velocities, and returns whether that moves any anchor by more than is left alone.
+    /// A blow changes how fast the bodies turn, and so where their anchors will be. Aims the rows anew after
+    /// [`Self::look_ahead`], and returns whether that moves any anchor by more than is left alone.
     pub(super) fn aim_again(&mut self, region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick) -> bool {
         if self.linkage.is_empty() || kick.aim() == 0.0 {
             return false;
         }
-        let change = |solver: &Solver, index: usize| {
-            bodies.solver[..bodies.awake].get(index).map_or([Vec3::zeros(); 2], |it| solver.momentum_change(it))
-        };
         let mut has_moved = false;
-        self.ahead.links.clone_from(&self.linkage.links);
-        self.ahead.place(|index| end_of(bodies, index, change(solver, index)));
-        for (index, (link, placed)) in self.ahead.links.iter().zip(&self.ahead.placed).enumerate() {
-            let (new, allowed) = (
-                aims(bodies, link, placed, kick, |it| change(solver, it)).locked,
-                region.joints.all[self.sources[index]].tolerance.overlap(),
-            );
+        self.linkage.place_into(&mut self.ahead, |index| self.ends.motion(bodies, index));
+        for (index, (link, placed)) in self.linkage.links.iter().zip(&self.ahead).enumerate() {
+            let new = self.ends.aims(link, placed, kick).locked;
+            let allowed = region.joints.all[self.sources[index]].tolerance.overlap();
             let old = std::mem::replace(&mut self.aims[index], new);
             for (row, (new, old)) in
                 locked_rows(solver, self.blocks[index], placed).iter_mut().zip(new.into_iter().zip(old))
@@ -300,9 +266,8 @@ impl JointRows {
     ) -> JointWork {
         let (linkage, ground, mut work) = (&self.linkage, ground(), JointWork::default());
         // An aim adds a speed across the motion, in proportion to the turn of a substep.
-        let turn = || kick.next * joint_turn(region) / self.times_to_turn(region, bodies, Some(solver))[0];
-        work.credit =
-            (!linkage.is_empty()).then(|| bodies.kinetic_energy() * (AIM_LOAN + turn() * turn()).min(JOINT_LOAN));
+        let turn = kick.next * self.ends.fastest;
+        work.credit = (!linkage.is_empty()).then(|| bodies.kinetic_energy() * (AIM_LOAN + turn * turn).min(JOINT_LOAN));
         for ((link, placed), aims) in linkage.links.iter().zip(&linkage.placed).zip(&self.aims) {
             for ((axis, load), aim) in placed.locked().iter().zip(link.state.loads.locked).zip(aims) {
                 work.lent +=

@@ -9,6 +9,7 @@ mod bodies;
 mod contacts;
 mod continuous;
 mod correct;
+mod ends;
 mod freeze;
 mod impulses;
 mod jam;
@@ -16,6 +17,7 @@ mod joints;
 mod kick;
 mod rebound;
 mod settle;
+mod solve;
 mod travel;
 
 use bodies::Bodies;
@@ -67,7 +69,7 @@ impl<'a> TimeStepping<'a> {
         self.frozen.begin(region);
         self.load(region, last);
         while region.now < length {
-            let longest = longest.min(self.joints.time_to_turn(region, &self.bodies, None));
+            let longest = longest.min(self.joints.time_to_turn(region, &self.bodies));
             let mut kick = Kick::before_substep(region, &self.bodies, last, longest);
             self.bodies.drag(region, &kick);
             self.find_contacts(region, &kick);
@@ -117,8 +119,12 @@ impl<'a> TimeStepping<'a> {
             let Self { bodies, contacts, joints, frozen, solver, losses } = self;
             blocks::build(region, bodies, contacts, solver, kick);
             joints.build(region, bodies, solver, kick);
+            // A machine has all its rows solved directly anyway.
+            if !(joints.linkage.is_empty() || bodies.is_machine) {
+                bodies.is_chain &= solver.solve_pins_directly() == joints.linkage.links.len();
+            }
             bodies.began_cold |= kick.is_quiet && solver.is_cold();
-            let residual = match impulses::find(region, bodies, joints, solver, kick) {
+            let residual = match solve::find(region, bodies, (contacts, joints), solver, kick) {
                 Ok(residual) => residual,
                 Err(retry) => {
                     retry.prepare(region, bodies, kick);

@@ -38,6 +38,10 @@ pub(super) fn rebound<'a>(
     contacts: &mut Contacts<'a>,
     kick: &Kick,
 ) -> Result<bool, Box<StepError>> {
+    // Every body of a chain has joints.
+    if bodies.is_chain {
+        return Ok(false);
+    }
     let slowest = bodies.pull * kick.horizon;
     let mut strikers = parallel::map(bodies.awake, 4 * CHUNK, |index| {
         let (body, state) = (bodies.all[index].properties, bodies.states[index]);

@@ -1,0 +1,241 @@
+//! The ball joints and rods that close no loop, solved together and exactly after each sweep.
+//!
+//! Row by row, a sweep carries a force along a chain by about one link. These joints are instead eliminated from the
+//! leaves inwards, as in Featherstone's articulated-body method. A body that others hang from answers an impulse by a
+//! matrix P, which starts as the identity. A joint with the Jacobians C on its child and J on its parent has the
+//! response D = C P Cᵀ + J P Jᵀ, and eliminating it takes (P Jᵀ) D⁻¹ (P Jᵀ)ᵀ from the parent's P.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use super::sweep::coast;
+use crate::constraint::{Constraints, Row, Scaled, add_scaled, adjugate, dot};
+use crate::tuning::TREE_PIVOT;
+
+/// One vector for each of a joint's rows. A rod's last two are zero.
+type Three = [Scaled; 3];
+
+/// The locked rows of one joint.
+#[derive(Clone, Debug, Default)]
+struct Pin {
+    part: usize,
+    block: usize,
+    rows: Range<usize>,
+    /// Its child and its parent, once it is in the order. The place after the last body stands for all fixed ones.
+    bodies: [usize; 2],
+}
+
+/// A joint after its elimination.
+#[derive(Clone, Debug, Default)]
+struct Link {
+    pin: Pin,
+    /// On the child and on the parent.
+    jacobians: [Three; 2],
+    /// D⁻¹, and P Jᵀ D⁻¹.
+    mass: [[f64; 3]; 3],
+    passed: Three,
+    /// The velocities that its rows lack once its child's joints are met, and then their impulses.
+    values: [f64; 3],
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Direct {
+    pins: Vec<Pin>,
+    /// The first `count` are in use. Children come before their parents.
+    links: Vec<Link>,
+    count: usize,
+    /// For each body, how many of its pins are left and the exclusive or of their places, which is the last one's.
+    left: Vec<[usize; 2]>,
+    leaves: Vec<usize>,
+    /// Each body's P, unless that is the identity.
+    responses: Vec<Option<[Scaled; 6]>>,
+    /// Each body's change while the solve goes inwards, and what the joints give it on the way back.
+    inward: Vec<Scaled>,
+    given: Vec<Scaled>,
+}
+
+impl Direct {
+    pub(super) fn forget(&mut self) {
+        self.count = 0;
+    }
+
+    /// Takes the rows of these joints out of the sweeps, unless some nearly depend on each other. Returns how many
+    /// joints it has.
+    pub(super) fn take_over(&mut self, parts: &mut [Constraints], bodies: usize) -> usize {
+        self.list_pins(parts, bodies);
+        self.count = self.eliminate(parts, bodies).unwrap_or(0);
+        for Link { pin, .. } in &self.links[..self.count] {
+            parts[pin.part].blocks[pin.block].direct = pin.rows.len() as u8;
+        }
+        self.count
+    }
+
+    fn list_pins(&mut self, parts: &[Constraints], bodies: usize) {
+        self.pins.clear();
+        self.left.clear();
+        self.left.resize(bodies + 1, [0; 2]);
+        for (part, constraints) in parts.iter().enumerate() {
+            for (number, block) in constraints.blocks.iter().enumerate() {
+                let (end, count) = (block.rows().end, constraints.pin_rows(number));
+                if count > 0 {
+                    let ends = from_fn(|side| block.bodies().get(side).map_or(bodies, |&it| it as usize));
+                    for body in ends {
+                        self.left[body] = [self.left[body][0] + 1, self.left[body][1] ^ self.pins.len()];
+                    }
+                    self.pins.push(Pin { part, block: number, rows: end - count..end, bodies: ends });
+                }
+            }
+        }
+    }
+
+    /// Returns the number of links. Both ends of a chain are leaves at once, which lets the processor overlap their work.
+    fn eliminate(&mut self, parts: &[Constraints], bodies: usize) -> Option<usize> {
+        let Self { pins, links, left, leaves, responses, .. } = self;
+        links.resize_with(links.len().max(pins.len()), Link::default);
+        leaves.clear();
+        leaves.extend((0..bodies).filter(|&body| left[body][0] == 1));
+        responses.resize(bodies + 1, None);
+        responses.iter_mut().for_each(|it| *it = None);
+        let (mut next, mut count) = (0, 0);
+        while let Some(&child) = leaves.get(next) {
+            next += 1;
+            let [1, place] = left[child] else { continue };
+            let (pin, side) = (&pins[place], usize::from(pins[place].bodies[0] != child));
+            let (parent, part, link) = (pin.bodies[1 - side], &parts[pin.part], &mut links[count]);
+            left[parent] = [left[parent][0] - 1, left[parent][1] ^ place];
+            leaves.extend((parent < bodies && left[parent][0] == 1).then_some(parent));
+            (link.pin, count) = (Pin { bodies: [child, parent], ..pin.clone() }, count + 1);
+            link.take_jacobians(part, side);
+            link.eliminate(&part.rows[pin.rows.clone()], responses)?;
+        }
+        Some(count)
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// Hands its rows back to the sweeps.
+    pub(super) fn release(&mut self, parts: &mut [Constraints]) {
+        let links = &self.links[..std::mem::take(&mut self.count)];
+        links.iter().for_each(|it| parts[it.pin.part].blocks[it.pin.block].direct = 0);
+    }
+
+    /// Leaves its rows with no velocity. As in a sweep, each impulse first moves on by `momentum` times its last change.
+    #[inline]
+    pub(super) fn relax(&mut self, parts: &mut [Constraints], changes: &mut [Scaled], momentum: f64) {
+        if self.is_empty() {
+            return;
+        }
+        self.find(parts, changes, true);
+        for Link { pin, values, .. } in &self.links[..self.count] {
+            for (row, impulse) in parts[pin.part].rows[pin.rows.clone()].iter_mut().zip(values) {
+                row.impulse = coast(row, momentum) + impulse;
+            }
+        }
+    }
+
+    /// Adds to `changes` what its rows would do to be left with no velocity, with their offsets or without.
+    pub(super) fn find(&mut self, parts: &[Constraints], changes: &mut [Scaled], with_offsets: bool) {
+        self.go_inwards(parts, changes, with_offsets);
+        self.go_outwards();
+        changes.iter_mut().zip(&self.given).for_each(|(change, given)| add_scaled(change, given, 1.0));
+    }
+
+    fn go_inwards(&mut self, parts: &[Constraints], changes: &[Scaled], with_offsets: bool) {
+        let Self { links, count, inward, .. } = self;
+        changes.clone_into(inward);
+        inward.push([0.0; 6]);
+        for Link { pin, jacobians, passed, values, .. } in &mut links[..*count] {
+            let (rows, [child, mut parent]) =
+                (&parts[pin.part].rows[pin.rows.clone()], pin.bodies.map(|it| inward[it]));
+            let offset = |row: usize| rows.get(row).filter(|_| with_offsets).map_or(0.0, |it| it.offset);
+            *values = from_fn(|row| -offset(row) - dot(&jacobians[0][row], &child) - dot(&jacobians[1][row], &parent));
+            add_all(&mut parent, passed, *values);
+            inward[pin.bodies[1]] = parent;
+        }
+    }
+
+    fn go_outwards(&mut self) {
+        let Self { links, count, inward, given, .. } = self;
+        given.clear();
+        given.resize(inward.len(), [0.0; 6]);
+        for Link { pin, jacobians, mass, passed, values } in links[..*count].iter_mut().rev() {
+            let ([child, parent], [x, y, z]) = (pin.bodies, *values);
+            let impulses = from_fn(|row| {
+                mass[row][0] * x + mass[row][1] * y + mass[row][2] * z - dot(&passed[row], &given[parent])
+            });
+            add_all(&mut given[child], &jacobians[0], impulses);
+            add_all(&mut given[parent], &jacobians[1], impulses);
+            *values = impulses;
+        }
+    }
+}
+
+impl Link {
+    /// The child is on this side of its block. A fixed body has no Jacobian.
+    #[inline(always)]
+    fn take_jacobians(&mut self, part: &Constraints, child: usize) {
+        let (block, rows) = (&part.blocks[self.pin.block], &self.pin.rows);
+        let all = &part.jacobians[block.jacobian(rows.start - block.first_row as usize).start..];
+        let sides = usize::from(block.sides);
+        for (jacobians, side) in self.jacobians.iter_mut().zip([child, 1 - child]) {
+            for (row, jacobian) in jacobians.iter_mut().enumerate() {
+                *jacobian = if row < rows.len() && side < sides { all[row * sides + side] } else { [0.0; 6] };
+            }
+        }
+    }
+
+    /// Passes its child's response on to its parent's, unless its `rows` nearly depend on those before.
+    #[inline(always)]
+    fn eliminate(&mut self, rows: &[Row], responses: &mut [Option<[Scaled; 6]>]) -> Option<()> {
+        let ([child, parent], [ours, theirs]) = (self.pin.bodies, &self.jacobians);
+        let (own, passed) = (answer(&responses[child], ours), answer(&responses[parent], theirs));
+        self.mass = invert(|i, j| dot(&ours[i], &own[j]) + dot(&theirs[i], &passed[j]), rows)?;
+        self.passed = [[0.0; 6]; 3];
+        (0..3).for_each(|row| add_all(&mut self.passed[row], &passed, self.mass[row]));
+        for (axis, column) in responses[parent].get_or_insert(IDENTITY).iter_mut().enumerate() {
+            add_all(column, &self.passed, [-passed[0][axis], -passed[1][axis], -passed[2][axis]]);
+        }
+        Some(())
+    }
+}
+
+const IDENTITY: [Scaled; 6] = {
+    let (mut columns, mut axis) = ([[0.0; 6]; 6], 0);
+    while axis < 6 {
+        columns[axis][axis] = 1.0;
+        axis += 1;
+    }
+    columns
+};
+
+/// Adds these vectors, each times its factor.
+#[inline(always)]
+fn add_all<const N: usize>(total: &mut Scaled, vectors: &[Scaled; N], factors: [f64; N]) {
+    let mut sum = *total;
+    (0..N).for_each(|index| add_scaled(&mut sum, &vectors[index], factors[index]));
+    *total = sum;
+}
+
+#[inline(always)]
+fn answer(response: &Option<[Scaled; 6]>, impulses: &Three) -> Three {
+    let Some(matrix) = response else { return *impulses };
+    let mut changes = [[0.0; 6]; 3];
+    (0..3).for_each(|row| add_all(&mut changes[row], matrix, impulses[row]));
+    changes
+}
+
+/// The inverse of these rows' symmetric response, unless it is nearly singular beside their own masses.
+#[inline(always)]
+fn invert(response: impl Fn(usize, usize) -> f64, rows: &[Row]) -> Option<[[f64; 3]; 3]> {
+    // The first mass keeps the determinant in range.
+    let unit = rows[0].mass;
+    let entry = |i: usize, j: usize| if j < rows.len() { response(i, j) * unit } else { f64::from(i == j) };
+    let (adjugate, determinant) =
+        adjugate([entry(0, 0), entry(0, 1), entry(1, 1), entry(0, 2), entry(1, 2), entry(2, 2)]);
+    let (scale, share) = (unit / determinant, rows.iter().fold(determinant, |share, row| share * (row.mass / unit)));
+    let [a, b, c, d, e, f] = adjugate.map(|it| it * scale);
+    (share > TREE_PIVOT).then_some([[a, b, d], [b, c, e], [d, e, f]])
+}

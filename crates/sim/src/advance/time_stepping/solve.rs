@@ -1,0 +1,109 @@
+//! Solving a kick's blocks: how finely, with how much work, and in which stages.
+
+use carom_dynamics::solver::{Goal, Solver};
+
+use super::bodies::Bodies;
+use super::contacts::{Contacts, Rebound};
+use super::joints::JointRows;
+use super::kick::{Caution, Kick};
+use crate::advance::region::Region;
+use crate::tuning::{
+    CHAIN_SINKING, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
+};
+
+/// Why a kick must be solved again.
+pub(super) enum Retry {
+    /// It turns or pulls a body with a joint so hard that the next substep may be no longer than this.
+    Sooner(f64),
+    /// Its rows would add energy, and call for this caution.
+    With(Caution),
+}
+
+impl Retry {
+    /// Changes the kick accordingly.
+    pub(super) fn prepare<'a>(self, region: &Region<'a>, bodies: &mut Bodies<'a>, kick: &mut Kick) {
+        match self {
+            Self::With(caution) => kick.caution = caution,
+            Self::Sooner(longest) => {
+                *kick = Kick::before_substep(region, bodies, kick.last, longest);
+                bodies.aim(region, kick);
+            }
+        }
+    }
+}
+
+/// Solves the blocks, and leaves the joints with their forces. Returns the error that is left, in m/s.
+pub(super) fn find(
+    region: &Region,
+    bodies: &Bodies,
+    (contacts, joints): (&Contacts, &mut JointRows),
+    solver: &mut Solver,
+    kick: &Kick,
+) -> Result<f64, Retry> {
+    let goal = bodies.goal(goal(region, bodies, kick), sweeping_work(solver, kick, bodies));
+    fix_rebounds(contacts, solver, goal);
+    let mut aims = 0..JOINT_AIMS;
+    loop {
+        if kick.is_quiet && kick.next > 0.0 && solver.is_cold() {
+            solver.lock(goal);
+        }
+        let residual = solver.solve(goal).residual;
+        if bodies.is_machine {
+            solver.relieve(goal, residual);
+        }
+        // A light body on a long arm magnifies an error at its joint, so what is left unsolved goes to the contacts.
+        if residual > goal.tolerance && !(joints.linkage.is_empty() || bodies.is_chain) {
+            solver.solve_joints(goal);
+        }
+        joints.read(solver, kick);
+        if kick.next == 0.0 {
+            return Ok(residual);
+        }
+        let longest = joints.look_ahead(region, bodies, solver);
+        if OVERTURN * longest < kick.next {
+            return Err(Retry::Sooner(longest));
+        } else if aims.next().is_none() || !joints.aim_again(region, bodies, solver, kick) {
+            return Ok(residual);
+        }
+    }
+}
+
+/// The impact law finds a rebound's normal impulse without friction, and the friction afterwards. Found together, they
+/// would leave a point with its full rebound whatever the friction does, and a chain would bounce too far. This
+/// finds those impulses, and makes them the least that their rows give.
+fn fix_rebounds(contacts: &Contacts, solver: &mut Solver, goal: Goal) {
+    if contacts.parts.iter().all(|part| part.rebounds.is_empty()) || solver.solve_without_friction(goal).is_none() {
+        return;
+    }
+    for (part, constraints) in contacts.parts.iter().zip(&mut solver.parts) {
+        for &Rebound { block, row, relief } in &part.rebounds {
+            let row = &mut constraints.rows_mut(block)[row];
+            (row.offset, row.bounds[0]) = (row.offset + relief, row.impulse);
+        }
+    }
+}
+
+/// The error that a kick may be left with: so little that nothing sinks, and a share of the speeds that are left, so
+/// that a region can come to rest. The links of a lively chain may sink a little, since they rise again.
+fn goal(region: &Region, bodies: &Bodies, kick: &Kick) -> f64 {
+    let (accuracy, awake) = (&region.slice.store.accuracy, &bodies.all[..bodies.awake]);
+    let size = awake.iter().map(|it| it.properties.thickness).fold(f64::INFINITY, f64::min);
+    let (fall, sinking) = (bodies.pull * kick.horizon, accuracy.slop * size / kick.horizon);
+    let most =
+        (OVERLAP / 2.0 * sinking).max(if bodies.is_chain && !kick.is_quiet { CHAIN_SINKING * fall } else { 0.0 });
+    (0.1 * STEPPING_REST * accuracy.roots[0] * fall).max(0.03 * kick.speed).min(most)
+}
+
+/// The work that a kick may spend on sweeps.
+fn sweeping_work(solver: &Solver, kick: &Kick, bodies: &Bodies) -> usize {
+    let rows = solver.rows();
+    let usual = (rows * SWEEPS).max(SOLVE_WORK[usize::from(kick.is_quiet)]);
+    let settling = if kick.is_quiet { (rows * SETTLING_SWEEPS[0]).min(SETTLING_SWEEPS[1]) } else { 0 };
+    let [usual, settling] = [usual, settling].map(|work| (work * bodies.awake / bodies.dynamic).max(rows * SWEEPS));
+    match (kick.next > 0.0, kick.is_quiet && bodies.began_cold) {
+        (true, true) => COLD_START[usize::from(!solver.is_cold())] * usual,
+        (true, false) | (false, true) => usual.max(settling),
+        // The next slice's first kick mends what the last kick of this one leaves.
+        (false, false) => usual.max(settling) / 4,
+    }
+}
