@@ -88,6 +88,9 @@ pub(crate) const REVIEWS_AT_ONE_INSTANT: u32 = 12;
 /// In a substep, a body falls from rest by at most this share of its size times the fourth root of the accuracy.
 /// Higher, and tall piles sag; lower, and settled ones take more substeps.
 pub(crate) const SAG: f64 = 0.5;
+/// A chain's links, which stack only a few deep, may fall this many times as far. Higher, and they lose higher hops;
+/// lower, and a chain that has landed takes more substeps.
+pub(crate) const CHAIN_SAG: f64 = 2.0;
 /// And the bodies move by at most this many radii times the same, on average. Higher, and too many blows fall in one
 /// substep; lower, and falling piles take more substeps.
 pub(crate) const TRAVEL: f64 = 5.0;
@@ -173,6 +176,9 @@ pub(crate) const JOINT_PRECISION: f64 = 0.3;
 /// A lively chain's contacts may be left with this share of a substep's fall as their error. Higher, and a link that
 /// lies still is shaken by the rest; lower, and it takes more sweeps.
 pub(crate) const CHAIN_SINKING: f64 = 0.25;
+/// A chain's kick ends after this many sweeps if nothing then sinks. Its links go on shifting their friction among
+/// themselves in later kicks. Higher, and its settling costs more; lower, and it takes longer to sleep.
+pub(crate) const CHAIN_SWEEPS: usize = 40;
 /// A quiet region with no warm start may take this many times the work, and the second figure in the rest of that
 /// slice. Higher, and loading a pile takes long; lower, and it slumps before its contacts bear it.
 pub(crate) const COLD_START: [usize; 2] = [100, 24];

@@ -376,6 +376,24 @@ mod tests {
     use crate::constraint::PUSH_ONLY;
 
     #[test]
+    fn a_face_that_counts_as_gripping_is_within_its_exact_limit() {
+        let corner = |[x, y]: [f64; 2]| ContactPoint {
+            position: Vec3::new(x, y, 0.0),
+            normal: Vec3::z(),
+            ..ContactPoint::default()
+        };
+        let mut points = [[0.0, 0.0], [3.0, 0.0], [3.0, 1.0], [0.0, 1.0]].map(corner);
+        for case in 0..256 {
+            for (digit, point) in points.iter_mut().enumerate() {
+                point.force.linear.z = [0.0, 0.02, 0.3, 1.0][case >> (2 * digit) & 3];
+            }
+            let Some(rough) = Footprint::gripping(&points, 1.0, 1e-9) else { continue };
+            let exact = Footprint::new(&points, |point| points[point].load(), 1e-9).mean_radius();
+            assert!(GRIPPING * rough.rough_radius < exact, "{case}: {} and {exact}", rough.rough_radius);
+        }
+    }
+
+    #[test]
     fn a_load_that_has_all_but_vanished_leaves_no_force() {
         let inertia = Inertia::new(1.0, Mat3::identity()).unwrap();
         let ground = SolverBody::fixed(Vec3::zeros(), [Vec3::zeros(); 2]);

@@ -69,8 +69,6 @@ pub(super) struct Budget {
     limit: f64,
     debt: f64,
     is_stepped: bool,
-    /// See [`Means::retry`].
-    retry: f64,
 }
 
 impl Budget {
@@ -83,7 +81,7 @@ impl Budget {
         let waiting = owed - means.retry * income;
         let is_stepped = (stepped > 0 && waiting > (1.0 - means.retry) * limit) || stepped > MOST_RETRYING;
         // A debt may fall below zero within the slice, so that a long slice earns what many short ones would.
-        Self { limit, debt: if is_stepped { waiting } else { owed - income }, is_stepped, retry: means.retry }
+        Self { limit, debt: if is_stepped { waiting } else { owed - income }, is_stepped }
     }
 
     pub(super) fn spend(&mut self, work: f64) {
@@ -111,14 +109,13 @@ impl Budget {
         }
     }
 
-    /// What a body carries on. One that touches nothing tries events again: afresh, or if it `is_jointed` with what a
-    /// retry has, since its mechanism will most likely land again as it did.
-    pub(super) fn pace(&self, [is_touching, is_jointed]: [bool; 2], substep: f32, ignored: Option<f32>) -> Pace {
+    /// What a body carries on. One that touches nothing starts afresh.
+    pub(super) fn pace(&self, is_touching: bool, substep: f32, ignored: Option<f32>) -> Pace {
         let debt = (self.debt / self.limit).clamp(0.0, 1e9) as f32;
         if is_touching || !self.is_stepped {
             Pace { debt, is_stepped: self.is_stepped, substep, ignored }
         } else {
-            Pace { debt: if is_jointed { debt.min(1.0 - self.retry as f32) } else { 0.0 }, ..Pace::default() }
+            Pace::default()
         }
     }
 }

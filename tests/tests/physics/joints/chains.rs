@@ -1,5 +1,6 @@
 //! Many joints at once: under a great load, in heaps, on several threads and through a save.
 
+use carom_geom::Mat3;
 use carom_tests::difference::first_difference;
 
 use super::*;
@@ -89,4 +90,43 @@ fn a_straight_bridge_sags_a_little_and_gains_no_energy() {
     let (sag, energy) = (-run.body(1).position().z, run.world.energy());
     assert!((0.0..2e-3).contains(&sag), "{sag}");
     assert!(energy.impact_loss + energy.numerical.abs() < 4.0 * G * sag, "{energy:?}");
+}
+
+/// The bead only hangs on, so the blow is that on one bar. Its normal impulse comes from the restitution alone,
+/// and its friction is then at its limit. Found together, the normal impulse would be a ninth less.
+#[test]
+fn a_time_stepped_link_rebounds_by_the_impact_law() {
+    let (setup, tilt, speed) = (in_space(0.5, 0.2).dt(1e-4), 0.7f64, 2.0);
+    let (axis, arm) = (v(tilt.sin(), 0.0, tilt.cos()), v(-0.5 * tilt.sin(), 0.0, -0.5 * tilt.cos() - 0.02));
+    let (centre, velocity) = (Z * -arm.z, v(30.0, 0.0, -speed));
+    let bar = Body::new(Shape::capsule(0.02, 1.0))
+        .orientation(turn(Y, tilt))
+        .mass(1.0)
+        .inertia(Mat3::from_diagonal(&v(0.1, 0.1, 0.01)));
+    let bead = ball(0.01, centre + axis * 0.6).mass(1e-9).velocity(velocity);
+    let run = setup.with([floor(), bar.position(centre).velocity(velocity), bead]);
+    let run = run.joined([1, 2], Joint::ball(centre + axis * 0.6)).time_stepped().after(1e-4).balanced(1e-6);
+    let normal = 1.5 * speed / (1.0 + arm.x * arm.x / 0.1);
+    assert!(run.world.fallbacks() > 0);
+    near(run.body(1).velocity(), velocity + v(-0.2, 0.0, 1.0) * normal, 1e-3);
+    close(run.world.energy().impact_loss, normal * speed / 4.0, 1e-3);
+}
+
+/// Each rod passes on only the part of a blow that lies along it, and the ends of the zigzag are free.
+#[test]
+fn a_blow_runs_along_a_zigzag_of_rods_by_its_closed_form() {
+    let (count, slant) = (16, 0.4f64);
+    let place = |i: usize| v(i as f64 * slant.cos(), (i % 2) as f64 * slant.sin(), 0.0);
+    let way = place(1);
+    let striker = ball(0.1, way * -0.201).mass(1.0).velocity(way);
+    let run = in_space(1.0, 0.0).dt(1.001e-3).with((0..count).map(|i| ball(0.1, place(i)).mass(1.0)).chain([striker]));
+    let run =
+        (1..count).fold(run, |run, i| run.joined([i - 1, i], Joint::rod([place(i - 1), place(i)]))).after(1.001e-3);
+    // With c the cosine between neighbours, the pushes in the rods obey 2 pᵢ = c (pᵢ₋₁ + pᵢ₊₁), and so fall by
+    // a factor r from each to the next. The first is then P / (2 − c r) for a blow P.
+    let cosine = (2.0 * slant).cos();
+    let factor = (1.0 - (1.0 - cosine * cosine).sqrt()) / cosine;
+    let mobility = 1.0 - 1.0 / (2.0 - cosine * factor);
+    near(run.body(count).velocity(), way * (1.0 - 2.0 / (1.0 + mobility)), 1e-9);
+    assert_eq!(run.world.fallbacks(), 0);
 }

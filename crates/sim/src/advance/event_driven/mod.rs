@@ -12,7 +12,6 @@ mod separate;
 mod support;
 mod timeline;
 
-use carom_geom::Vec3;
 use cluster::Cluster;
 use collide::Collider;
 use support::Supporter;
@@ -131,10 +130,7 @@ impl<'a> EventDriven<'a> {
             region.links_of(member).filter(move |it| it.1 > member || tracks[it.1 as usize].slot == NONE)
         });
         let rattles = |link: usize| watches[link].impacts.0 > 0 || !region.links[link].points.is_empty();
-        let mut ends = self.cluster.joints.linkage.between_bodies().flat_map(|it| it.1.ends);
-        let hangs = ends.any(|end| tracks.get(end).is_none_or(|it| it.slot == NONE));
-        let falls = !hangs && region.slice.store.gravity != Vec3::zeros();
-        (links.filter(|it| rattles(it.0 as usize)).count().max(1) + usize::from(falls)) as f64
+        (links.filter(|it| rattles(it.0 as usize)).count().max(1) + usize::from(region.is_falling())) as f64
     }
 
     /// Takes a member out, and reviews all that it touched.

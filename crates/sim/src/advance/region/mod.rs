@@ -32,7 +32,7 @@ use crate::periodic::Image;
 use crate::rules::journal::Journal;
 use crate::space::Pair;
 use crate::tolerance::Tolerance;
-use crate::tuning::{FEW_BODIES, SAG, SHAKE_PHASE, SPRING_PHASE, TRAVEL};
+use crate::tuning::{CHAIN_SAG, FEW_BODIES, SAG, SHAKE_PHASE, SPRING_PHASE, TRAVEL};
 
 /// No place. A body with no slot in a cluster is therefore fixed for the solver.
 pub(super) const NONE: u32 = carom_dynamics::constraint::FIXED;
@@ -120,6 +120,14 @@ impl<'a> Region<'a> {
             && awake.nth(FEW_BODIES).is_none()
     }
 
+    /// Whether gravity acts on it, and no joint holds on to the world or a fixed body. All of it will then land.
+    pub(super) fn is_falling(&self) -> bool {
+        let is_support = |end: usize| self.members.get(end).is_none_or(|it| it.status == Status::Fixed);
+        let mut ends =
+            self.joints.all.iter().filter(|it| !(it.is_broken || it.link.is_gear())).flat_map(|it| it.link.ends);
+        self.slice.store.gravity != Vec3::zeros() && !ends.any(is_support)
+    }
+
     pub(super) fn features(&self) -> Features {
         self.first
             .0
@@ -130,7 +138,7 @@ impl<'a> Region<'a> {
     /// The substep that time-stepping needs at the world's accuracy. It is infinite if nothing moves or falls.
     pub(super) fn stepping_substep(&self) -> f64 {
         let [falling, moving] = self.substeps_allowed();
-        falling.min(moving)
+        (falling * if self.is_chain() { CHAIN_SAG.sqrt() } else { 1.0 }).min(moving)
     }
 
     /// The substep that the bodies' fall allows, and that which their travel, shakes, springs and drag do.

@@ -4,7 +4,7 @@ use carom_dynamics::joint::JointState;
 use carom_dynamics::{State, Wrench};
 use smallvec::SmallVec;
 
-use super::{NONE, Region, Status};
+use super::{Region, Status};
 use crate::StepError;
 use crate::advance::Pace;
 use crate::bodies::Mode;
@@ -52,6 +52,12 @@ impl Region<'_> {
             bodies.push(End { body, state, mode, pace, edges: Vec::new() });
         }
         let mut is_touching: SmallVec<[bool; 16]> = SmallVec::from_elem(false, bodies.len());
+        // A loose chain that has bounced clear of the ground is about to land again.
+        let is_fixed = |&member: &u32| self.members[member as usize].status == Status::Fixed;
+        let rattles = self.budget.is_spent()
+            && self.is_chain()
+            && self.is_falling()
+            && self.links.iter().flat_map(|it| &it.members).any(is_fixed);
         for link in self.links.drain(..).filter(|link| !link.points.is_empty()) {
             let [a, b] = link.members.map(|member| member as usize);
             let (keeper, other) = if self.members[a].status == Status::Fixed { (b, a) } else { (a, b) };
@@ -70,7 +76,7 @@ impl Region<'_> {
             if end.mode != Mode::Asleep {
                 (end.mode, end.pace) = (
                     if is_touching { Mode::Busy } else { end.mode },
-                    self.budget.pace([is_touching, it.mechanism != NONE], it.substep, it.ignored),
+                    self.budget.pace(is_touching || rattles, it.substep, it.ignored),
                 );
             }
             true

@@ -8,7 +8,8 @@ use super::joints::JointRows;
 use super::kick::{Caution, Kick};
 use crate::advance::region::Region;
 use crate::tuning::{
-    CHAIN_SINKING, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
+    CHAIN_SINKING, CHAIN_SWEEPS, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST,
+    SWEEPS,
 };
 
 /// Why a kick must be solved again.
@@ -47,7 +48,7 @@ pub(super) fn find(
         if kick.is_quiet && kick.next > 0.0 && solver.is_cold() {
             solver.lock(goal);
         }
-        let residual = solver.solve(goal).residual;
+        let residual = solve(region, bodies, solver, kick, goal);
         if bodies.is_machine {
             solver.relieve(goal, residual);
         }
@@ -68,6 +69,17 @@ pub(super) fn find(
     }
 }
 
+/// Returns the error that is left.
+fn solve(region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick, goal: Goal) -> f64 {
+    if bodies.is_chain {
+        let residual = solver.solve(Goal { work: CHAIN_SWEEPS * solver.rows(), ..goal }).residual;
+        if residual <= goal.tolerance || residual <= sinking(region, bodies, kick) {
+            return residual;
+        }
+    }
+    solver.solve(goal).residual
+}
+
 /// The impact law finds a rebound's normal impulse without friction, and the friction afterwards. Found together, they
 /// would leave a point with its full rebound whatever the friction does, and a chain would bounce too far. This
 /// finds those impulses, and makes them the least that their rows give.
@@ -86,12 +98,16 @@ fn fix_rebounds(contacts: &Contacts, solver: &mut Solver, goal: Goal) {
 /// The error that a kick may be left with: so little that nothing sinks, and a share of the speeds that are left, so
 /// that a region can come to rest. The links of a lively chain may sink a little, since they rise again.
 fn goal(region: &Region, bodies: &Bodies, kick: &Kick) -> f64 {
-    let (accuracy, awake) = (&region.slice.store.accuracy, &bodies.all[..bodies.awake]);
-    let size = awake.iter().map(|it| it.properties.thickness).fold(f64::INFINITY, f64::min);
-    let (fall, sinking) = (bodies.pull * kick.horizon, accuracy.slop * size / kick.horizon);
+    let (accuracy, fall) = (&region.slice.store.accuracy, bodies.pull * kick.horizon);
     let most =
-        (OVERLAP / 2.0 * sinking).max(if bodies.is_chain && !kick.is_quiet { CHAIN_SINKING * fall } else { 0.0 });
+        sinking(region, bodies, kick).max(if bodies.is_chain && !kick.is_quiet { CHAIN_SINKING * fall } else { 0.0 });
     (0.1 * STEPPING_REST * accuracy.roots[0] * fall).max(0.03 * kick.speed).min(most)
+}
+
+/// The speed at which the thinnest body would sink by half of the overlap that is left alone, in one substep.
+fn sinking(region: &Region, bodies: &Bodies, kick: &Kick) -> f64 {
+    let size = bodies.all[..bodies.awake].iter().map(|it| it.properties.thickness).fold(f64::INFINITY, f64::min);
+    OVERLAP / 2.0 * (region.slice.store.accuracy.slop * size / kick.horizon)
 }
 
 /// The work that a kick may spend on sweeps.
