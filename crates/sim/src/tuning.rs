@@ -88,7 +88,7 @@ pub(crate) const REVIEWS_AT_ONE_INSTANT: u32 = 12;
 /// In a substep, a body falls from rest by at most this share of its size times the fourth root of the accuracy.
 /// Higher, and tall piles sag; lower, and settled ones take more substeps.
 pub(crate) const SAG: f64 = 0.5;
-/// A chain's links, which stack only a few deep, may fall this many times as far. Higher, and they lose higher hops;
+/// A short chain's links, which stack only a few deep, may fall this many times as far. Higher, and they lose higher hops;
 /// lower, and a chain that has landed takes more substeps.
 pub(crate) const CHAIN_SAG: f64 = 2.0;
 /// And the bodies move by at most this many radii times the same, on average. Higher, and too many blows fall in one

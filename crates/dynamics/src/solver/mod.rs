@@ -17,7 +17,7 @@ mod sweep;
 
 use carom_geom::Vec3;
 use direct::Direct;
-use newton::Newton;
+use newton::{Newton, UPDATES_PER_EQUATION};
 use reduced::Reduced;
 use sweep::Progress;
 
@@ -187,6 +187,7 @@ impl Solver {
         let is_direct = rows <= 16 || (goal.steps == 1 && 2 * self.unbounded_rows() > rows);
         if self.sweep_until(goal, if is_direct { 2 } else { sweeps_left(&Effort::default()).clamp(1, 8) }, &mut effort)
             || goal.work < effort.work + 16 * rows
+            || goal.work < effort.work + 4 * goal.steps * UPDATES_PER_EQUATION * self.unbounded_rows()
         {
             self.sweep_until(goal, sweeps_left(&effort), &mut effort);
             return effort;

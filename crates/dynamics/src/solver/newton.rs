@@ -15,7 +15,7 @@ use crate::tuning::COMPLIANCE;
 /// Multiplications in a factorisation that take as long as one row update.
 const MULTIPLICATIONS_PER_UPDATE: usize = 64;
 /// Row updates that take as long as writing and solving one equation.
-const UPDATES_PER_EQUATION: usize = 16;
+pub(super) const UPDATES_PER_EQUATION: usize = 16;
 
 #[derive(Debug, Default)]
 pub(super) struct Newton {

@@ -110,14 +110,12 @@ impl<'a> Region<'a> {
             && self.members.iter().filter(|it| it.status != Status::Fixed).count() <= FEW_BODIES
     }
 
-    /// Whether it is a few bodies that all hang together by plain ball joints and rods. Those are solved exactly, and
-    /// such links make no tall stack that would magnify an error in their contacts.
+    /// Whether its bodies all hang together by plain ball joints and rods. Those are solved exactly, and such links make
+    /// no tower that would magnify an error in their contacts.
     pub(super) fn is_chain(&self) -> bool {
         let is_pin = |it: &Joined| matches!(it.link.joint.kind, JointKind::Ball | JointKind::Rod) && it.link.is_plain();
-        let mut awake = self.members.iter().filter(|it| it.status == Status::Awake);
-        self.joints.all.iter().all(is_pin)
-            && awake.clone().all(|it| it.mechanism != NONE)
-            && awake.nth(FEW_BODIES).is_none()
+        self.members.iter().all(|it| it.status != Status::Awake || it.mechanism != NONE)
+            && self.joints.all.iter().all(is_pin)
     }
 
     /// Whether gravity acts on it, and no joint holds on to the world or a fixed body. All of it will then land.
@@ -138,7 +136,7 @@ impl<'a> Region<'a> {
     /// The substep that time-stepping needs at the world's accuracy. It is infinite if nothing moves or falls.
     pub(super) fn stepping_substep(&self) -> f64 {
         let [falling, moving] = self.substeps_allowed();
-        (falling * if self.is_chain() { CHAIN_SAG.sqrt() } else { 1.0 }).min(moving)
+        (falling * if self.members.len() <= FEW_BODIES && self.is_chain() { CHAIN_SAG.sqrt() } else { 1.0 }).min(moving)
     }
 
     /// The substep that the bodies' fall allows, and that which their travel, shakes, springs and drag do.
