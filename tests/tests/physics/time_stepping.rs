@@ -205,3 +205,20 @@ fn a_time_stepped_disc_that_rocks_on_its_rim_keeps_its_energy() {
     let energy = run.world.energy();
     close(energy.current / energy.initial, 1.0, 0.02);
 }
+
+/// The block is a million times as heavy, so this is a bar's blow on a floor. The normal impulse comes from the
+/// restitution alone, and the friction is then at its limit. Found together, the normal impulse would be a ninth less.
+#[test]
+fn a_time_stepped_blow_on_a_supported_body_obeys_the_impact_law() {
+    let (setup, tilt, speed) = (on_earth(0.5, 0.2).dt(1e-5), 0.7f64, 2.0);
+    let (arm, velocity) = (v(-0.5 * tilt.sin(), 0.0, -0.5 * tilt.cos() - 0.02), v(30.0, 0.0, -speed));
+    let block = Body::new(Shape::cuboid([4.0, 4.0, 1.0])).position(Vec3::z() * 0.5).mass(1e6);
+    let mut run = setup.with([floor(), block]).after(1e-5);
+    let bar =
+        Body::new(Shape::capsule(0.02, 1.0)).orientation(turn(Vec3::y(), tilt)).position(Vec3::z() * (1.0 - arm.z));
+    let bar = bar.mass(1.0).inertia(carom_geom::Mat3::from_diagonal(&v(0.1, 0.1, 0.01))).velocity(velocity);
+    run.world.add(bar.material(setup.material)).unwrap();
+    let run = run.time_stepped().after(1e-5);
+    assert!(run.world.fallbacks() > 0);
+    near(run.body(2).velocity(), velocity + v(-0.2, 0.0, 1.0) * (1.5 * speed / (1.0 + arm.x * arm.x / 0.1)), 1e-3);
+}

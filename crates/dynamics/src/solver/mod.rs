@@ -67,7 +67,7 @@ pub struct Solver {
     changes: Vec<Scaled>,
     /// The changes one sweep earlier.
     previous: Vec<Scaled>,
-    /// Those of [`Self::solve_without_friction`], or none.
+    /// Those of [`Self::fix_without_friction`], or none.
     frictionless: Vec<Scaled>,
     newton: Newton,
     direct: Direct,
@@ -215,16 +215,27 @@ impl Solver {
         effort
     }
 
-    /// Solves as if there were no cones, which keep their warm starts. `None` if there are none.
-    pub fn solve_without_friction(&mut self, goal: Goal) -> Option<Effort> {
-        self.parts.iter().any(|part| !part.cones.is_empty()).then_some(())?;
-        let whole: Vec<_> = self.parts.iter().map(|part| part.blocks.clone()).collect();
+    /// Solves as if there were no cones, and makes the impulses of these rows their least. Each is given by its part, its
+    /// block and its place there. All others keep their warm starts. Returns false if there are no cones anyway.
+    pub fn fix_without_friction(&mut self, goal: Goal, rows: impl Iterator<Item = [usize; 3]>) -> bool {
+        if self.parts.iter().all(|part| part.cones.is_empty()) {
+            return false;
+        }
+        let impulses = |part: &Constraints| part.rows.iter().map(|row| row.impulse).collect::<Vec<_>>();
+        let before: Vec<_> = self.parts.iter().map(|part| (part.blocks.clone(), impulses(part))).collect();
         self.parts.iter_mut().flat_map(|part| &mut part.blocks).for_each(Block::drop_cones);
-        let effort = self.solve(goal);
-        self.parts.iter_mut().zip(whole).for_each(|(part, blocks)| part.blocks = blocks);
-        self.newton.forget_order();
+        self.solve(goal);
         self.frictionless.clone_from(&self.changes);
-        Some(effort)
+        self.newton.forget_order();
+        for [part, block, row] in rows {
+            let row = &mut self.parts[part].rows_mut(block)[row];
+            row.bounds[0] = row.impulse;
+        }
+        for (part, (blocks, impulses)) in self.parts.iter_mut().zip(before) {
+            part.blocks = blocks;
+            part.rows.iter_mut().zip(impulses).for_each(|(row, impulse)| row.impulse = impulse.max(row.bounds[0]));
+        }
+        true
     }
 
     /// The power of the cones' impulses on the changes that such a solve has made to these blocks, if there was one.

@@ -3,7 +3,7 @@
 use super::bodies::Bodies;
 use super::contacts::{Block, Candidate, Contacts, Part, Rebound};
 use super::kick::Kick;
-use crate::advance::region::{NONE, Region};
+use crate::advance::region::Region;
 use crate::parallel;
 use crate::tuning::AIMED_TURN;
 use carom_dynamics::Surface;
@@ -44,16 +44,7 @@ pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, s
                     rest_speed,
                 };
                 let is_fitted = (run.len() > 1 || it.points.len() > points.len()) && is_opposed(it, range.start, run);
-                let is_jointed = bodies.has_joints && region.members_of(it.link).iter().any(|it| it.mechanism != NONE);
-                add_block(
-                    &mut constraints[0],
-                    bodies,
-                    (it, &block),
-                    (points, is_fitted),
-                    surface,
-                    kick,
-                    is_jointed.then_some(rebounds),
-                );
+                add_block((&mut constraints[0], rebounds), bodies, (it, &block), (points, is_fitted), surface, kick);
                 blocks.push(block);
             }
         }
@@ -113,13 +104,12 @@ impl Block {
 
 #[inline(always)]
 fn add_block(
-    constraints: &mut Constraints,
+    (constraints, rebounds): (&mut Constraints, &mut Vec<Rebound>),
     bodies: &Bodies,
     (it, block): (&Candidate, &Block),
     (points, is_fitted): (&[ContactPoint], bool),
     mut surface: Surface,
     kick: &Kick,
-    mut rebounds: Option<&mut Vec<Rebound>>,
 ) {
     let (origin, warmth) = (points[0].position, kick.warmth());
     let (mut rows, before) = (constraints.begin(it.of(&bodies.solver), origin), motion_before(bodies, it, origin));
@@ -143,7 +133,7 @@ fn add_block(
         let drift = point.push(origin).power(rows.motion_at(origin)) + speed;
         let plastic = || kick.closing(point.gap + play, hover, &it.tolerance) + swerve(place, point) * kick.next / 2.0;
         let aimed = kick.aim_point(point.gap, [speed, drift], [block.restitution, block.rest_speed], &it.tolerance);
-        if let (Some(rebounds), Some((closing, _))) = (&mut rebounds, aimed)
+        if let Some((closing, _)) = aimed
             && kick.next > 0.0
             && kick.is_due(point.gap, speed, &it.tolerance)
         {

@@ -62,7 +62,7 @@ pub(super) struct Bodies<'a> {
     /// See [`Region::is_chain`], unless their joints could not be solved directly.
     pub is_chain: bool,
     /// Some have joints, which sweeps alone close too slowly.
-    pub has_joints: bool,
+    has_joints: bool,
     has_drag: bool,
 }
 

@@ -169,7 +169,7 @@ pub(super) struct Block {
     pub rest_speed: f64,
 }
 
-/// The row of a point that rebounds in this kick, on a body with joints.
+/// The row of a point that rebounds in this kick.
 pub(super) struct Rebound {
     pub block: usize,
     pub row: usize,

@@ -3,7 +3,7 @@
 use carom_dynamics::solver::{Goal, Solver};
 
 use super::bodies::Bodies;
-use super::contacts::{Contacts, Rebound};
+use super::contacts::Contacts;
 use super::joints::JointRows;
 use super::kick::{Caution, Kick};
 use crate::advance::region::Region;
@@ -81,17 +81,14 @@ fn solve(region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick, goa
 }
 
 /// The impact law finds a rebound's normal impulse without friction, and the friction afterwards. Found together, they
-/// would leave a point with its full rebound whatever the friction does, and a chain would bounce too far. This
-/// finds those impulses, and makes them the least that their rows give.
+/// would leave a point with its full rebound whatever the friction does, and heaps would be too lively. So those
+/// impulses are found first, and their rows then only keep the points from sinking.
 fn fix_rebounds(contacts: &Contacts, solver: &mut Solver, goal: Goal) {
-    if contacts.parts.iter().all(|part| part.rebounds.is_empty()) || solver.solve_without_friction(goal).is_none() {
-        return;
-    }
-    for (part, constraints) in contacts.parts.iter().zip(&mut solver.parts) {
-        for &Rebound { block, row, relief } in &part.rebounds {
-            let row = &mut constraints.rows_mut(block)[row];
-            (row.offset, row.bounds[0]) = (row.offset + relief, row.impulse);
-        }
+    let all = || {
+        contacts.parts.iter().enumerate().flat_map(|(number, part)| part.rebounds.iter().map(move |it| (number, it)))
+    };
+    if all().next().is_some() && solver.fix_without_friction(goal, all().map(|(part, it)| [part, it.block, it.row])) {
+        all().for_each(|(part, it)| solver.parts[part].rows_mut(it.block)[it.row].offset += it.relief);
     }
 }
 
