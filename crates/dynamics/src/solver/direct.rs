@@ -27,7 +27,7 @@ struct Pin {
 
 /// A joint after its elimination.
 #[derive(Clone, Debug, Default)]
-struct Link {
+struct Eliminated {
     pin: Pin,
     /// On the child and on the parent.
     jacobians: [Three; 2],
@@ -42,7 +42,7 @@ struct Link {
 pub(super) struct Direct {
     pins: Vec<Pin>,
     /// The first `count` are in use. Children come before their parents.
-    links: Vec<Link>,
+    links: Vec<Eliminated>,
     count: usize,
     /// For each body, how many of its pins are left and the exclusive or of their places, which is the last one's.
     left: Vec<[usize; 2]>,
@@ -64,7 +64,7 @@ impl Direct {
     pub(super) fn take_over(&mut self, parts: &mut [Constraints], bodies: usize) -> usize {
         self.list_pins(parts, bodies);
         self.count = self.eliminate(parts, bodies).unwrap_or(0);
-        for Link { pin, .. } in &self.links[..self.count] {
+        for Eliminated { pin, .. } in &self.links[..self.count] {
             parts[pin.part].blocks[pin.block].direct = pin.rows.len() as u8;
         }
         self.count
@@ -91,7 +91,7 @@ impl Direct {
     /// Returns the number of links. Both ends of a chain are leaves at once, which lets the processor overlap their work.
     fn eliminate(&mut self, parts: &[Constraints], bodies: usize) -> Option<usize> {
         let Self { pins, links, left, leaves, responses, .. } = self;
-        links.resize_with(links.len().max(pins.len()), Link::default);
+        links.resize_with(links.len().max(pins.len()), Eliminated::default);
         leaves.clear();
         leaves.extend((0..bodies).filter(|&body| left[body][0] == 1));
         responses.resize(bodies + 1, None);
@@ -129,7 +129,7 @@ impl Direct {
             return;
         }
         self.find(parts, changes, true);
-        for Link { pin, values, .. } in &self.links[..self.count] {
+        for Eliminated { pin, values, .. } in &self.links[..self.count] {
             for (row, impulse) in parts[pin.part].rows[pin.rows.clone()].iter_mut().zip(values) {
                 row.impulse = coast(row, momentum) + impulse;
             }
@@ -147,7 +147,7 @@ impl Direct {
         let Self { links, count, inward, .. } = self;
         changes.clone_into(inward);
         inward.push([0.0; 6]);
-        for Link { pin, jacobians, passed, values, .. } in &mut links[..*count] {
+        for Eliminated { pin, jacobians, passed, values, .. } in &mut links[..*count] {
             let (rows, [child, mut parent]) =
                 (&parts[pin.part].rows[pin.rows.clone()], pin.bodies.map(|it| inward[it]));
             let offset = |row: usize| rows.get(row).filter(|_| with_offsets).map_or(0.0, |it| it.offset);
@@ -161,7 +161,7 @@ impl Direct {
         let Self { links, count, inward, given, .. } = self;
         given.clear();
         given.resize(inward.len(), [0.0; 6]);
-        for Link { pin, jacobians, mass, passed, values } in links[..*count].iter_mut().rev() {
+        for Eliminated { pin, jacobians, mass, passed, values } in links[..*count].iter_mut().rev() {
             let ([child, parent], [x, y, z]) = (pin.bodies, *values);
             let impulses = from_fn(|row| {
                 mass[row][0] * x + mass[row][1] * y + mass[row][2] * z - dot(&passed[row], &given[parent])
@@ -173,7 +173,7 @@ impl Direct {
     }
 }
 
-impl Link {
+impl Eliminated {
     /// The child is on this side of its block. A fixed body has no Jacobian.
     #[inline(always)]
     fn take_jacobians(&mut self, part: &Constraints, child: usize) {

@@ -130,3 +130,14 @@ fn a_blow_runs_along_a_zigzag_of_rods_by_its_closed_form() {
     near(run.body(count).velocity(), way * (1.0 - 2.0 / (1.0 + mobility)), 1e-9);
     assert_eq!(run.world.fallbacks(), 0);
 }
+
+/// A rod at the angle θ adds cos² θ of its ball's mass to the hub's, and the mean of that around the ring is a half.
+#[test]
+fn a_hub_on_many_rods_takes_a_blow_with_half_of_their_mass() {
+    let place = |i: usize| turn(Z, 0.2 + std::f64::consts::TAU * i as f64 / 14.0) * X;
+    let ring = (1..=14).map(|i| ball(0.1, place(i)).mass(1.0));
+    let (hub, striker) = (ball(0.1, ORIGIN).mass(1.0), ball(0.1, X * -0.201).mass(1.0).velocity(X));
+    let run = in_space(1.0, 0.0).dt(1.001e-3).with([hub].into_iter().chain(ring).chain([striker]));
+    let run = (1..=14).fold(run, |run, i| run.joined([0, i], Joint::rod([ORIGIN, place(i)]))).after(1.001e-3);
+    near(run.body(15).velocity(), X * (1.0 - 8.0) / (1.0 + 8.0), 1e-12);
+}
