@@ -2,7 +2,7 @@
 //!
 //! Gauss-Seidel sweeps find which rows are active, and finish easy problems. Where they would be slow, as under a tall
 //! stack or a great mass ratio, Newton's method on a sparse factorisation takes over if that is affordable. If it is
-//! not, the sweeps go on with momentum. Ball joints and rods that close no loop may be left to a [`direct`] solve.
+//! not, the sweeps go on with momentum. Ball joints and rods that close no loop may be left to a direct solve.
 //!
 //! Work is counted in updates of one row, each of some 20 ns. It is never timed, so results repeat.
 
