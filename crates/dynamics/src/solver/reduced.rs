@@ -44,27 +44,22 @@ impl Reduced {
         if was_swept {
             direct.take_over(parts, bodies);
         }
-        let effort = self.solve_others(parts, direct, bodies, goal);
+        self.response.resize(bodies, [0.0; 6]);
+        let effort = self.solve_others(parts, direct, goal);
         if was_swept && effort.is_none() {
             direct.release(parts);
         }
         effort
     }
 
-    fn solve_others(
-        &mut self,
-        parts: &mut [Constraints],
-        direct: &mut Direct,
-        bodies: usize,
-        goal: Goal,
-    ) -> Option<Effort> {
+    fn solve_others(&mut self, parts: &mut [Constraints], direct: &mut Direct, goal: Goal) -> Option<Effort> {
         let blocks = parts[0].blocks.iter().filter(|it| it.rows > it.direct);
         let mut places = ArrayVec::<(Block, usize), MOST>::new();
         for place in blocks.flat_map(|&block| (0..usize::from(block.rows - block.direct)).map(move |row| (block, row)))
         {
             places.try_push(place).ok()?;
         }
-        let jacobians = self.factor(parts, direct, &places, bodies)?;
+        let jacobians = self.factor(parts, direct, &places)?;
         self.response.fill([0.0; 6]);
         direct.find(parts, &mut self.response, true);
         let velocities = places.iter().map(|(block, row)| parts[0].velocity(block, *row, &self.response));
@@ -83,12 +78,10 @@ impl Reduced {
         parts: &[Constraints],
         direct: &mut Direct,
         places: &[(Block, usize)],
-        bodies: usize,
     ) -> Option<ArrayVec<Scaled, MOST>> {
         let (part, mut factors) = (&parts[0], ArrayVec::<Scaled, MOST>::new());
         for (own, (block, row)) in places.iter().enumerate() {
-            self.response.clear();
-            self.response.resize(bodies, [0.0; 6]);
+            self.response.fill([0.0; 6]);
             for (&body, jacobian) in block.bodies().iter().zip(&part.jacobians[block.jacobian(*row)]) {
                 self.response[body as usize] = *jacobian;
             }

@@ -46,11 +46,13 @@ impl Joined<'_> {
 
     /// Books what it gives its second body, about the world's origin, as given by whichever end is not dynamic.
     pub(in crate::advance) fn book_support(&self, members: &[Member], impulse: Wrench, journal: &mut Journal) {
-        for (side, sign) in [1.0, -1.0].into_iter().enumerate().filter(|_| !self.link.is_gear()) {
-            if members.get(self.link.ends[side]).is_none_or(|it| it.status == Status::Fixed) {
-                journal.supply(self.entry.ends[side], impulse * sign);
-            }
-        }
+        self.supports(members).for_each(|side| journal.supply(self.entry.ends[side], impulse * [1.0, -1.0][side]));
+    }
+
+    /// The sides at which it holds on to the world or a fixed body. A gear has none.
+    pub(super) fn supports(&self, members: &[Member]) -> impl Iterator<Item = usize> {
+        let is_fixed = |side: usize| members.get(self.link.ends[side]).is_none_or(|it| it.status == Status::Fixed);
+        (0..2).filter(move |&side| !self.link.is_gear() && is_fixed(side))
     }
 }
 

@@ -120,10 +120,8 @@ impl<'a> Region<'a> {
 
     /// Whether gravity acts on it, and no joint holds on to the world or a fixed body. All of it will then land.
     pub(super) fn is_falling(&self) -> bool {
-        let is_support = |end: usize| self.members.get(end).is_none_or(|it| it.status == Status::Fixed);
-        let mut ends =
-            self.joints.all.iter().filter(|it| !(it.is_broken || it.link.is_gear())).flat_map(|it| it.link.ends);
-        self.slice.store.gravity != Vec3::zeros() && !ends.any(is_support)
+        let hangs = |it: &Joined| !it.is_broken && it.supports(&self.members).next().is_some();
+        self.slice.store.gravity != Vec3::zeros() && !self.joints.all.iter().any(hangs)
     }
 
     pub(super) fn features(&self) -> Features {

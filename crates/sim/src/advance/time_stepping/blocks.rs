@@ -96,9 +96,12 @@ fn rolling_swerve(bodies: &Bodies, it: &Candidate, anchor: &Anchor, substep: f64
 }
 
 impl Block {
+    /// Whether one of its points, which closes at `speed`, rebounds in this kick.
     #[inline]
-    pub(super) fn rebounds(&self, speed: f64) -> bool {
-        rebounds(self.restitution, speed, self.rest_speed)
+    pub(super) fn is_struck(&self, kick: &Kick, it: &Candidate, point: &ContactPoint, speed: f64) -> bool {
+        kick.next > 0.0
+            && rebounds(self.restitution, speed, self.rest_speed)
+            && kick.is_due(point.gap, speed, &it.tolerance)
     }
 }
 
@@ -133,14 +136,11 @@ fn add_block(
         let drift = point.push(origin).power(rows.motion_at(origin)) + speed;
         let plastic = || kick.closing(point.gap + play, hover, &it.tolerance) + swerve(place, point) * kick.next / 2.0;
         let aimed = kick.aim_point(point.gap, [speed, drift], [block.restitution, block.rest_speed], &it.tolerance);
-        if let Some((closing, _)) = aimed
-            && kick.next > 0.0
-            && kick.is_due(point.gap, speed, &it.tolerance)
-        {
+        let (closing, bounds) = aimed.unwrap_or_else(|| (plastic(), PUSH_ONLY));
+        if block.is_struck(kick, it, point, speed) {
             let row = place - block.points.start as usize;
             rebounds.push(Rebound { block: rows.number(), row, relief: plastic() - closing });
         }
-        let (closing, bounds) = aimed.unwrap_or_else(|| (plastic(), PUSH_ONLY));
         rows.normal(point, closing, bounds, (point.load() * warmth).clamp(0.0, bounds[1]));
     }
     let belt = it.belt(bodies, points[0].normal).inspect(|&belt| rows.add_slip(belt)).unwrap_or_default();

@@ -228,7 +228,7 @@ fn book(
         for (point, row) in it.points[range.clone()].iter().zip(rows).filter(|it| it.1.impulse > 0.0) {
             let [speed, mean_speed] = [before, mean].map(|motion| -point.push(origin).power(motion));
             losses.lifting -= row.impulse * kick.closing(point.gap, 0.0, &it.tolerance).min(0.0);
-            if kick.next > 0.0 && block.rebounds(speed) && kick.is_due(point.gap, speed, &it.tolerance) {
+            if block.is_struck(kick, it, point, speed) {
                 struck = Some((*point, speed));
             } else {
                 let fastest = speed.max(2.0 * mean_speed - speed).max(block.rest_speed);
