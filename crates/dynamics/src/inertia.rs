@@ -1,9 +1,11 @@
 //! How a body resists being pushed and turned.
 
-use carom_geom::{Mat3, Quat, Vec3};
+use carom_geom::{Frame, Mat3, Quat, Vec3};
 
 /// Moments that differ by less than this share differ only by rounding.
 const SAME_MOMENT: f64 = 4e-15;
+/// An arm within this many radians of an axis lies along it, which allows for points typed with a few digits.
+const ON_AXIS: f64 = 1e-4;
 /// A flat plate has I₁ + I₂ = I₃ exactly; this much excess allows for moments typed with a few digits.
 const TRIANGLE_EXCESS: f64 = 1e-3;
 
@@ -81,12 +83,13 @@ impl Inertia {
     }
 
     /// The angular velocity that goes with an angular momentum, both in the world frame.
-    #[inline]
+    #[inline(always)]
     pub fn angular_velocity(&self, orientation: &Quat, angular_momentum: Vec3) -> Vec3 {
         if self.is_isotropic() {
             return angular_momentum * self.inverse.m11;
         }
-        orientation * (self.inverse * orientation.inverse_transform_vector(&angular_momentum))
+        let frame = Frame::new(Vec3::zeros(), *orientation);
+        frame.vector(self.inverse * frame.local_vector(angular_momentum))
     }
 
     /// The greatest angular speed that a body ever reaches in free rotation, or somewhat more.
@@ -108,6 +111,16 @@ impl Inertia {
     pub fn mobility_across(&self, arm: Vec3) -> f64 {
         let length = arm.norm();
         if length > 0.0 { self.inverse.trace() * length - arm.dot(&(self.inverse * arm)) / length } else { 0.0 }
+    }
+
+    /// The inverse moment about any axis across an arm, given in the body's own frame, if the body is a symmetric top
+    /// and the arm lies along its axis.
+    #[inline]
+    pub fn inverse_moment_across(&self, arm: Vec3) -> Option<f64> {
+        let Symmetry::Top(axis) = self.symmetry else { return None };
+        let others = [(axis + 1) % 3, (axis + 2) % 3];
+        (arm[others[0]].abs() + arm[others[1]].abs() <= ON_AXIS * arm[axis].abs())
+            .then(|| self.inverse[(others[0], others[0])])
     }
 
     /// The angular momentum that goes with an angular velocity, both in the world frame.

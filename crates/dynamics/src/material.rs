@@ -136,6 +136,7 @@ pub struct Surface {
 }
 
 /// The surface between two materials: their mix, except where `rule` gives a value.
+#[inline]
 pub fn mix(a: &Material, b: &Material, rule: &PairRule) -> Surface {
     let grip = |material: &Material| material.tangential_restitution.unwrap_or(0.0);
     let holding = |material: &Material| material.static_friction.unwrap_or(material.friction);

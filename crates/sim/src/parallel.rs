@@ -30,29 +30,22 @@ pub(crate) fn gather<T: Send>(count: usize, chunk: usize, visit: impl Fn(usize, 
     all
 }
 
-/// What `make` returns for each index. A long list has room for a chunk more.
+/// What `make` returns for each index.
 pub(crate) fn map<T: Send>(count: usize, chunk: usize, make: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-    if count <= chunk {
-        (0..count).map(make).collect()
-    } else {
-        let mut all = Vec::with_capacity(count + chunk);
-        (0..count).into_par_iter().with_min_len(chunk / 2).map(make).collect_into_vec(&mut all);
-        all
-    }
+    let mut all = Vec::new();
+    map_into(&mut all, count, chunk, make);
+    all
 }
 
-/// As [`map`], into two lists.
-pub(crate) fn map_pairs<A: Send, B: Send>(
-    count: usize,
-    chunk: usize,
-    make: impl Fn(usize) -> (A, B) + Sync + Send,
-) -> (Vec<A>, Vec<B>) {
+/// The same in place of what a list holds. A long list has room for a chunk more.
+#[inline]
+pub(crate) fn map_into<T: Send>(all: &mut Vec<T>, count: usize, chunk: usize, make: impl Fn(usize) -> T + Sync + Send) {
+    all.clear();
     if count <= chunk {
-        return (0..count).map(make).unzip();
+        return all.extend((0..count).map(make));
     }
-    let (mut first, mut second) = (Vec::with_capacity(count + chunk), Vec::with_capacity(count + chunk));
-    (0..count).into_par_iter().with_min_len(chunk / 2).map(make).unzip_into_vecs(&mut first, &mut second);
-    (first, second)
+    all.reserve_exact(count + chunk);
+    (0..count).into_par_iter().with_min_len(chunk / 2).map(make).collect_into_vec(all);
 }
 
 /// As [`chunks`], over two lists of one length.
@@ -77,8 +70,9 @@ pub(crate) fn each<T: Send, R: Send>(
     parts.collect::<Vec<_>>().into_par_iter().map(visit).collect::<Vec<_>>().into()
 }
 
-/// Visits items of very unequal `cost`, in about `batches` batches and the dearest first. Each thread takes the next
-/// when it is free, and keeps one `scratch`, on which no result may depend.
+/// Visits items of very unequal `cost`, in about `batches` batches. Each thread has a queue of neighbouring batches, so
+/// that it finds the same ones in its cache from call to call. It takes the dearest first, and then helps the others.
+/// It keeps one `scratch`, on which no result may depend.
 pub(crate) fn share<T: Send, S>(
     mut items: &mut [T],
     batches: usize,
@@ -86,26 +80,31 @@ pub(crate) fn share<T: Send, S>(
     scratch: impl Fn() -> S + Sync,
     visit: impl Fn(&mut S, &mut T) + Sync,
 ) {
-    let (enough, mut waiting) = (items.iter().map(&cost).sum::<usize>().div_ceil(batches), Vec::new());
+    let (whole, threads) = (items.iter().map(&cost).sum::<usize>(), batches.min(items.len()));
+    if threads <= 1 {
+        let mut scratch = scratch();
+        return items.iter_mut().for_each(|item| visit(&mut scratch, item));
+    }
+    let (enough, threads) = (whole.div_ceil(batches), threads.min(rayon::current_num_threads()));
+    let (mut queues, mut passed) = ((0..threads).map(|_| Vec::new()).collect::<Vec<_>>(), 0);
     while let Some((first, others)) = items.split_first() {
         let (mut total, mut count) = (cost(first), 1);
         while let Some(more) = others.get(count - 1).map(&cost).filter(|more| total + more <= enough) {
             (total, count) = (total + more, count + 1);
         }
-        waiting.extend(items.split_off_mut(..count).map(|batch| (total, batch)));
+        queues[passed / (whole / threads + 1)].extend(items.split_off_mut(..count).map(|batch| (total, batch)));
+        passed += total;
     }
-    waiting.sort_by_key(|batch| batch.0);
-    let (count, waiting) = (waiting.len(), Mutex::new(waiting));
-    let work = || {
-        let mut scratch = scratch();
-        while let Some((_, items)) = waiting.lock().ok().and_then(|mut waiting| waiting.pop()) {
-            items.iter_mut().for_each(|item| visit(&mut scratch, item));
+    queues.iter_mut().for_each(|queue| queue.sort_by_key(|batch| batch.0));
+    let queues: Vec<_> = queues.into_iter().map(Mutex::new).collect();
+    (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
+        let (mut scratch, own) = (scratch(), rayon::current_thread_index().unwrap_or(0));
+        for queue in (own..own + threads).map(|number| &queues[number % threads]) {
+            while let Some((_, items)) = queue.lock().ok().and_then(|mut queue| queue.pop()) {
+                items.iter_mut().for_each(|item| visit(&mut scratch, item));
+            }
         }
-    };
-    if count <= 1 {
-        return work();
-    }
-    (0..rayon::current_num_threads().min(count)).into_par_iter().with_max_len(1).for_each(|_| work());
+    });
 }
 
 /// What `visit` returns for each chunk, in order. It is given the index of the chunk's first item.

@@ -7,6 +7,9 @@
 
 /// The default of `accuracy`.
 pub(crate) const ACCURACY: f64 = 1e-6;
+/// From this `accuracy` up, a run is a draft. Higher, and coarse runs pay for detail that their error hides; lower, and
+/// runs that ask for a few digits get rough friction.
+pub(crate) const DRAFT: f64 = 1e-3;
 /// A gap below this share of the size is zero. Higher, and impacts come early; lower, and searches take more samples.
 pub(crate) const TOUCH: f64 = 1e-10;
 /// At an impact, points within this share of the size take part too. Higher, and a cradle with gaps acts as one
@@ -100,6 +103,9 @@ pub(crate) const SHAKE_PHASE: f64 = 1.5;
 /// And a body with a joint turns by at most this many radians times the same. Higher, and the tip of a whip loses
 /// energy; lower, and a fast wheel takes more substeps.
 pub(crate) const JOINT_TURN: f64 = 10.0;
+/// And its swinging under load advances by at most this many radians, or the second figure in a draft. Higher, and a
+/// light link that bears a heavy load swings ever wider, as it must from two on; lower, and it takes more substeps.
+pub(crate) const SWING_PHASE: [f64; 2] = [1.0, 1.3];
 /// And a spring swings by at most this many radians times the same, or drag acts for as many e-foldings. Higher, and it
 /// swings too fast; lower, and a pile with a stiff spring in it takes more substeps.
 pub(crate) const SPRING_PHASE: f64 = 3.0;
@@ -179,6 +185,12 @@ pub(crate) const CHAIN_SINKING: f64 = 0.25;
 /// A chain's kick ends after this many sweeps if nothing then sinks. Its links go on shifting their friction among
 /// themselves in later kicks. Higher, and its settling costs more; lower, and it takes longer to sleep.
 pub(crate) const CHAIN_SWEEPS: usize = 40;
+/// In a draft, a lively chain's kick ends after this many, or the second figure if it ends a slice. Higher, and its fall
+/// costs more; lower, and its friction is too weak.
+pub(crate) const DRAFT_CHAIN_SWEEPS: [usize; 2] = [3, 1];
+/// It goes on if a link would sink this many times as fast as is otherwise left. Higher, and links are lifted out of the
+/// floor, which adds energy; lower, and most kicks take all their sweeps.
+pub(crate) const DRAFT_CHAIN_SINKING: f64 = 8.0;
 /// A quiet region with no warm start may take this many times the work, and the second figure in the rest of that
 /// slice. Higher, and loading a pile takes long; lower, and it slumps before its contacts bear it.
 pub(crate) const COLD_START: [usize; 2] = [100, 24];

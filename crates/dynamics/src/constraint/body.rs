@@ -1,6 +1,7 @@
 //! A body as a constraint sees it.
 
 use carom_geom::{Mat3, Vec3};
+use wide::f64x2;
 
 use crate::{Inertia, Shifted, Wrench};
 
@@ -11,16 +12,36 @@ pub const FIXED: u32 = u32::MAX;
 /// identity, so a row's Jacobian is also the change that its impulse makes.
 pub(crate) type Scaled = [f64; 6];
 
-/// Summed in pairs, which suits the processor's vector instructions and gives the same bits without them.
+/// Two entries, which one instruction serves. Left to itself, the compiler pairs entries of different vectors, and
+/// spends more on shuffling them than on the sums.
+#[inline(always)]
+fn pair(vector: &Scaled, first: usize) -> f64x2 {
+    f64x2::from([vector[first], vector[first + 1]])
+}
+
+#[inline(always)]
+fn products(a: &Scaled, b: &Scaled) -> f64x2 {
+    pair(a, 0) * pair(b, 0) + pair(a, 2) * pair(b, 2) + pair(a, 4) * pair(b, 4)
+}
+
+/// Summed in pairs, which gives the same bits with vector instructions and without.
 #[inline(always)]
 pub(crate) fn dot(a: &Scaled, b: &Scaled) -> f64 {
-    (a[0] * b[0] + a[2] * b[2] + a[4] * b[4]) + (a[1] * b[1] + a[3] * b[3] + a[5] * b[5])
+    let [even, odd] = products(a, b).to_array();
+    even + odd
+}
+
+/// The sum of two of those.
+#[inline(always)]
+pub(crate) fn dot_both(a: [&Scaled; 2], b: [&Scaled; 2]) -> f64 {
+    let [even, odd] = (products(a[0], b[0]) + products(a[1], b[1])).to_array();
+    even + odd
 }
 
 #[inline(always)]
 pub(crate) fn add_scaled(total: &mut Scaled, part: &Scaled, factor: f64) {
-    for index in 0..6 {
-        total[index] += part[index] * factor;
+    for first in [0, 2, 4] {
+        [total[first], total[first + 1]] = (pair(total, first) + pair(part, first) * factor).to_array();
     }
 }
 
@@ -93,6 +114,14 @@ impl SolverBody {
         let column = |axis: usize| Vec3::from(self.root_inverse_inertia.data.0[axis]);
         let (x, y, z) = (column(0), column(1), column(2));
         Mat3::from_columns(&[y * arm.z - z * arm.y, z * arm.x - x * arm.z, x * arm.y - y * arm.x])
+    }
+
+    /// The whole changes that impulses of this `size` along those axes make there.
+    #[inline(always)]
+    pub(crate) fn scaled_axes(&self, arm: Vec3, size: f64) -> [Scaled; 3] {
+        let ([[a, b, c], [d, e, f], [g, h, i]], root) =
+            (self.scaled_levers(arm * size).data.0, self.root_inverse_mass * size);
+        [[root, 0.0, 0.0, a, b, c], [0.0, root, 0.0, d, e, f], [0.0, 0.0, root, g, h, i]]
     }
 
     /// The velocity and angular momentum that a scaled change stands for.

@@ -174,6 +174,34 @@ impl BlockBuilder<'_> {
         self.constraints.blocks[self.block].scalars += 1;
     }
 
+    /// Three unbounded rows for forces along the world's axes at the origin, with a bias and a warm start for each.
+    /// This is [`Self::row`] without its products with zero.
+    #[inline(always)]
+    pub(crate) fn pin(&mut self, values: [[f64; 2]; 3]) {
+        let Constraints { blocks, rows, jacobians, wrenches, .. } = &mut *self.constraints;
+        let side =
+            |side: usize| self.bodies[side].scaled_axes(self.origin - self.bodies[side].centre, [-1.0, 1.0][side]);
+        let mut responses = [f64::MIN_POSITIVE; 3];
+        let mut add = |own: [Scaled; 3]| {
+            (0..3).for_each(|axis| responses[axis] += dot(&own[axis], &own[axis]));
+            own
+        };
+        if self.bodies[0].index == FIXED || self.bodies[1].index == FIXED {
+            jacobians.extend_from_slice(&add(side(usize::from(self.bodies[0].index == FIXED))));
+        } else {
+            let ([a, b, c], [x, y, z]) = (add(side(0)), add(side(1)));
+            jacobians.reserve(6);
+            [a, x, b, y, c, z].iter().for_each(|it| jacobians.push(*it));
+        }
+        rows.extend((0..3).map(|axis| {
+            let ([bias, impulse], mass) = (values[axis], responses[axis].recip());
+            Row { offset: self.motion[0][axis] + bias, impulse, bounds: UNBOUNDED, mass, previous: impulse }
+        }));
+        wrenches.extend((0..3).map(|axis| Wrench { linear: Vec3::ith(axis, 1.0), angular: Vec3::zeros() }));
+        let block = &mut blocks[self.block];
+        (block.rows, block.scalars) = (block.rows + 3, block.scalars + 3);
+    }
+
     /// As [`Self::row`], for one whose impulse counts towards the limit of the block's friction.
     #[inline(always)]
     pub fn load_row(&mut self, wrench: Wrench, bias: f64, bounds: [f64; 2], impulse: f64) {

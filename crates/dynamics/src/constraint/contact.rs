@@ -62,16 +62,20 @@ impl ContactPoint {
     }
 
     /// The second derivative of the gap while both bodies turn and move steadily, or zero if a surface is curved.
-    #[inline]
+    #[inline(always)]
     pub fn swerve(&self, bodies: [&SolverBody; 2], turns: [bool; 2]) -> f64 {
         if self.carried == [0.0; 2] {
             return 0.0;
         }
-        let [(velocity_a, inward_a, a), (velocity_b, inward_b, b)] = [0, 1].map(|side| {
-            let turning = if turns[side] { bodies[side].angular_velocity } else { Vec3::zeros() };
-            let around = turning.cross(&(self.position - bodies[side].centre));
-            (bodies[side].velocity + around, turning.cross(&around), turning * f64::from(self.carried[side]))
-        });
+        let motion = |side: usize| {
+            let SolverBody { centre, velocity, angular_velocity: turning, .. } = *bodies[side];
+            if !turns[side] {
+                return (velocity, Vec3::zeros(), Vec3::zeros());
+            }
+            let around = turning.cross(&(self.position - centre));
+            (velocity + around, turning.cross(&around), turning * f64::from(self.carried[side]))
+        };
+        let ((velocity_a, inward_a, a), (velocity_b, inward_b, b)) = (motion(0), motion(1));
         self.normal.dot(&(inward_b - inward_a)) + 2.0 * (a + b).cross(&self.normal).dot(&(velocity_b - velocity_a))
     }
 
@@ -198,7 +202,7 @@ impl Footprint {
     }
 
     fn of_several(points: &[ContactPoint], load: impl Fn(usize) -> f64, resolution: f64) -> Self {
-        let lowest = points.iter().fold(f64::INFINITY, |lowest, point| lowest.min(point.gap));
+        let lowest = lowest_gap(points);
         let touches = |index: usize| load(index) > 0.0 || points[index].gap <= lowest + resolution;
         let corners = corners_of(points, touches, resolution);
         if let [corner] = corners[..]
@@ -214,21 +218,32 @@ impl Footprint {
         Self::on(&patch, if total > 0.0 { points[0].position + moment / total } else { patch.centroid() })
     }
 
-    /// The same under the points' own loads, if their friction is so far within this `coefficient` that the exact shape
-    /// of its limit does not matter.
+    /// The same under the points' own loads, with a rough radius in place of the pressure.
+    #[inline]
+    pub fn rough(points: &[ContactPoint], resolution: f64) -> Self {
+        let (first, load) = (&points[0], points.iter().map(ContactPoint::load).sum::<f64>());
+        if points.len() == 1 {
+            return Self::at(first.position, first.normal);
+        }
+        let (centre, radius) = if load > f64::MIN_POSITIVE.sqrt() {
+            spread(points, ContactPoint::load)
+        } else {
+            let ceiling = lowest_gap(points) + resolution;
+            spread(points, |point| f64::from(point.gap <= ceiling))
+        };
+        let rough_radius = Some(ROUGH_RADIUS * radius).filter(|&it| it > resolution).unwrap_or(0.0);
+        Self { rough_radius, ..Self::at(centre, first.normal) }
+    }
+
+    /// That, if the points' friction is so far within this `coefficient` that the exact shape of its limit does not
+    /// matter.
     #[inline]
     pub fn gripping(points: &[ContactPoint], coefficient: f64, resolution: f64) -> Option<Self> {
-        let [first, _, ..] = points else { return None };
-        let load =
-            Some(points.iter().map(ContactPoint::load).sum::<f64>()).filter(|&it| it > f64::MIN_POSITIVE.sqrt())?;
-        let centre =
-            first.position + points.iter().map(|it| (it.position - first.position) * it.load()).sum::<Vec3>() / load;
-        let rough_radius =
-            ROUGH_RADIUS * points.iter().map(|it| (it.position - centre).norm() * it.load()).sum::<f64>() / load;
-        let friction = ContactPoint::total_friction(points, centre) * (GRIPPING * coefficient * load).recip();
-        let twist = friction.angular.dot(&first.normal) / rough_radius;
-        (rough_radius > resolution && friction.linear.norm_squared() + twist * twist < 1.0)
-            .then(|| Self { rough_radius, ..Self::at(centre, first.normal) })
+        let load = points.iter().map(ContactPoint::load).sum::<f64>();
+        let rough = (points.len() > 1 && load > f64::MIN_POSITIVE.sqrt()).then(|| Self::rough(points, resolution))?;
+        let friction = ContactPoint::total_friction(points, rough.centre) * (GRIPPING * coefficient * load).recip();
+        let twist = friction.angular.dot(&rough.normal) / rough.rough_radius;
+        (rough.rough_radius > 0.0 && friction.linear.norm_squared() + twist * twist < 1.0).then_some(rough)
     }
 
     /// Of one point.
@@ -302,6 +317,24 @@ impl Footprint {
     }
 }
 
+#[inline]
+fn lowest_gap(points: &[ContactPoint]) -> f64 {
+    points.iter().fold(f64::INFINITY, |lowest, point| lowest.min(point.gap))
+}
+
+/// The centre of points with these weights, and their mean distance from it.
+#[inline(always)]
+fn spread(points: &[ContactPoint], weight: impl Fn(&ContactPoint) -> f64) -> (Vec3, f64) {
+    let (origin, mut total, mut moment) = (points[0].position, 0.0, Vec3::zeros());
+    for point in points {
+        (total, moment) = (total + weight(point), moment + (point.position - origin) * weight(point));
+    }
+    let (share, mut radius) = (total.recip(), 0.0);
+    let centre = origin + moment * share;
+    points.iter().for_each(|point| radius += (point.position - centre).norm() * weight(point));
+    (centre, radius * share)
+}
+
 /// Two tangents that make a right-handed basis with a unit normal. This is Frisvad's, with the sign folded in so that
 /// it never divides by zero.
 #[inline]
@@ -339,11 +372,28 @@ impl BlockBuilder<'_> {
         let arm = footprint.centre - self.origin;
         let slip = footprint.pressure.is_some().then(|| self.motion_at(footprint.centre));
         let mut warm_start = warm_start.shifted(-arm);
+        if slip.is_none() && surface.friction > 0.0 && surface.rolling_friction + surface.spinning_friction == 0.0 {
+            return self.plain_friction(footprint, limit(surface.friction), warm_start);
+        }
         for friction in Friction::on(surface) {
             let mut axes = footprint.axes(friction, slip, size);
             let impulses = axes.take(&mut warm_start);
             axes.shift(arm);
             self.cone(&axes.wrenches, [0.0; 3], limit(friction.coefficient(surface, false) / axes.length), impulses);
+        }
+    }
+
+    /// The commonest case of that, in arrays of known lengths: Coulomb's cone alone, on a point or a rough patch.
+    #[inline(always)]
+    fn plain_friction(&mut self, footprint: &Footprint, limit: Limit, warm_start: Wrench) {
+        let Footprint { centre, normal, rough_radius, .. } = *footprint;
+        let ([x, y], arm) = (tangents_of(normal), centre - self.origin);
+        let rows = [Wrench::at(arm, x), Wrench::at(arm, y), Wrench::couple(normal * rough_radius)];
+        let (along, across) = (warm_start.linear.dot(&x), warm_start.linear.dot(&y));
+        if rough_radius > 0.0 {
+            self.cone(&rows, [0.0; 3], limit, [along, across, warm_start.angular.dot(&normal) / rough_radius]);
+        } else {
+            self.cone(&rows[..2], [0.0; 3], limit, [along, across, 0.0]);
         }
     }
 }
@@ -360,7 +410,7 @@ impl Constraints {
             return points.iter_mut().for_each(|point| point.force = Wrench::default());
         }
         let moment: Vec3 = points.iter().zip(rows).map(|(it, row)| (it.position - origin) * row.impulse).sum();
-        let friction = self.impulses(block, origin + moment / load)[1] * (factor / load);
+        let friction = self.friction(block, origin + moment / load) * (factor / load);
         for (point, row) in points.iter_mut().zip(rows) {
             point.force = Wrench { linear: friction.linear + point.normal * factor, ..friction } * row.impulse;
         }

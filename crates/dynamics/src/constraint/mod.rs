@@ -16,7 +16,7 @@ mod pressure;
 use std::ops::Range;
 
 pub use body::{FIXED, SolverBody, relative_motion};
-pub(crate) use body::{Scaled, add_scaled, dot};
+pub(crate) use body::{Scaled, add_scaled, dot, dot_both};
 pub use builder::BlockBuilder;
 pub(crate) use builder::adjugate;
 use carom_geom::Vec3;
@@ -290,12 +290,23 @@ impl Constraints {
     /// What a block's rows with plain bounds give the second body, and what its cones give, with moments about `point`.
     #[inline]
     pub fn impulses(&self, block: usize, point: Vec3) -> [Wrench; 2] {
-        let (arm, block) = (self.placements[block].origin - point, &self.blocks[block]);
-        let mut totals = [Wrench::default(); 2];
-        for (index, (row, wrench)) in self.rows[block.rows()].iter().zip(&self.wrenches[block.rows()]).enumerate() {
-            totals[usize::from(index >= block.scalars.into())] += *wrench * row.impulse;
-        }
-        totals.map(|total| total.shifted(arm))
+        let (rows, scalars) = (self.blocks[block].rows(), usize::from(self.blocks[block].scalars));
+        [self.total(block, rows.start..rows.start + scalars, point), self.friction(block, point)]
+    }
+
+    /// The second of those.
+    #[inline(always)]
+    pub(crate) fn friction(&self, block: usize, point: Vec3) -> Wrench {
+        let (rows, scalars) = (self.blocks[block].rows(), usize::from(self.blocks[block].scalars));
+        self.total(block, rows.start + scalars..rows.end, point)
+    }
+
+    /// What some of a block's rows give the second body, with its moment about `point`.
+    #[inline(always)]
+    fn total(&self, block: usize, rows: Range<usize>, point: Vec3) -> Wrench {
+        let terms = self.rows[rows.clone()].iter().zip(&self.wrenches[rows]);
+        let total = terms.fold(Wrench::default(), |total, (row, wrench)| total + *wrench * row.impulse);
+        total.shifted(self.placements[block].origin - point)
     }
 
     /// What each of a block's cones gives the second body, with its moment about the block's origin.

@@ -27,7 +27,7 @@ mod stiffness;
 
 pub use accounts::Accounts;
 use carom_geom::Vec3;
-pub use chain::{Chain, Path, Pin, Swing};
+pub use chain::{Chain, Path, Pin, Swing, Turn};
 use drift::Drift;
 pub use island::{Island, Manifold, Member, Side};
 use modes::Mode;

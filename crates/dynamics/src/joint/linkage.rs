@@ -1,6 +1,7 @@
 //! A list of joints at one instant, as every solve takes them.
 
 use std::borrow::Borrow;
+use std::sync::Arc;
 
 use carom_geom::toi::MotionSample;
 
@@ -11,10 +12,10 @@ use crate::{Shifted, Wrench};
 use carom_geom::Vec3;
 
 /// A joint in a list.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Link {
     /// What it is.
-    pub joint: Joint,
+    pub joint: Arc<Joint>,
     /// The caller's names for its two bodies. A gear has the places of its two joints, which come before it.
     pub ends: [usize; 2],
     /// Its loads are the warm start, and then the result.
@@ -48,6 +49,12 @@ impl Link {
     #[inline]
     pub fn is_plain(&self) -> bool {
         !self.is_gear() && self.joint.drive.is_idle() && self.loop_mass == 0.0 && self.shift == Vec3::zeros()
+    }
+
+    /// Whether it is a plain ball joint or rod, which holds only a point of each body.
+    #[inline]
+    pub fn is_pin(&self) -> bool {
+        matches!(self.joint.kind, JointKind::Ball | JointKind::Rod) && self.is_plain()
     }
 }
 
@@ -124,7 +131,7 @@ impl Linkage {
     }
 
     fn gearing(&self, gear: &Link) -> [f64; 2] {
-        gear.joint.gearing(gear.ends.map(|it| &self.links[it].joint))
+        gear.joint.gearing(gear.ends.map(|it| &*self.links[it].joint))
     }
 
     /// Adds one joint's block, and returns its number.
@@ -163,7 +170,12 @@ impl Linkage {
             block.soften(0.0);
         }
         along(&mut block, &placed.coordinate);
-        for (axis, &load) in placed.locked().iter().zip(&link.state.loads.locked) {
+        let (axes, loads) = (placed.locked(), &link.state.loads.locked);
+        let pinned = if link.joint.kind.shares_a_point() { 3 } else { 0 };
+        if pinned > 0 {
+            block.pin([locked(&axes[0], loads[0]), locked(&axes[1], loads[1]), locked(&axes[2], loads[2])]);
+        }
+        for (axis, &load) in axes.iter().zip(loads).skip(pinned) {
             let [bias, warm_start] = locked(axis, load);
             block.row(axis.wrench, bias, UNBOUNDED, warm_start);
         }

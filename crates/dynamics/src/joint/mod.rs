@@ -49,6 +49,12 @@ impl JointKind {
         ["ball", "hinge", "slider", "universal", "fixed", "rod", "rope", "spring", "gear"][self as usize]
     }
 
+    /// Whether its first three rows hold two points together, along the world's axes.
+    #[inline]
+    pub(crate) fn shares_a_point(self) -> bool {
+        matches!(self, Self::Ball | Self::Hinge | Self::Universal | Self::Fixed)
+    }
+
     /// Whether it spans a distance between two anchors.
     pub fn has_length(self) -> bool {
         matches!(self, Self::Rod | Self::Rope | Self::Spring)

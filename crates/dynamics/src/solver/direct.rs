@@ -9,7 +9,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use super::sweep::coast;
-use crate::constraint::{Constraints, Row, Scaled, add_scaled, adjugate, dot};
+use crate::constraint::{Constraints, Row, Scaled, add_scaled, adjugate, dot, dot_both};
 use crate::tuning::TREE_PIVOT;
 
 /// One vector for each of a joint's rows. A rod's last two are zero.
@@ -38,6 +38,14 @@ struct Eliminated {
     values: [f64; 3],
 }
 
+/// A body's P.
+#[derive(Clone, Debug, Default)]
+struct Response {
+    /// The columns are then stale.
+    is_identity: bool,
+    columns: [Scaled; 6],
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Direct {
     pins: Vec<Pin>,
@@ -47,8 +55,7 @@ pub(super) struct Direct {
     /// For each body, how many of its pins are left and the exclusive or of their places, which is the last one's.
     left: Vec<[usize; 2]>,
     leaves: Vec<usize>,
-    /// Each body's P, unless that is the identity.
-    responses: Vec<Option<[Scaled; 6]>>,
+    responses: Vec<Response>,
     /// Each body's change while the solve goes inwards, and what the joints give it on the way back.
     inward: Vec<Scaled>,
     given: Vec<Scaled>,
@@ -94,8 +101,8 @@ impl Direct {
         links.resize_with(links.len().max(pins.len()), Eliminated::default);
         leaves.clear();
         leaves.extend((0..bodies).filter(|&body| left[body][0] == 1));
-        responses.resize(bodies + 1, None);
-        responses.iter_mut().for_each(|it| *it = None);
+        responses.resize_with(bodies + 1, Response::default);
+        responses.iter_mut().for_each(|it| it.is_identity = true);
         let (mut next, mut count) = (0, 0);
         while let Some(&child) = leaves.get(next) {
             next += 1;
@@ -130,8 +137,9 @@ impl Direct {
         }
         self.find(parts, changes, true);
         for Eliminated { pin, values, .. } in &self.links[..self.count] {
-            for (row, impulse) in parts[pin.part].rows[pin.rows.clone()].iter_mut().zip(values) {
-                row.impulse = coast(row, momentum) + impulse;
+            let rows = &mut parts[pin.part].rows[pin.rows.clone()];
+            for (index, impulse) in values.iter().enumerate() {
+                rows.get_mut(index).into_iter().for_each(|row| row.impulse = coast(row, momentum) + impulse);
             }
         }
     }
@@ -150,8 +158,12 @@ impl Direct {
         for Eliminated { pin, jacobians, passed, values, .. } in &mut links[..*count] {
             let (rows, [child, mut parent]) =
                 (&parts[pin.part].rows[pin.rows.clone()], pin.bodies.map(|it| inward[it]));
-            let offset = |row: usize| rows.get(row).filter(|_| with_offsets).map_or(0.0, |it| it.offset);
-            *values = from_fn(|row| -offset(row) - dot(&jacobians[0][row], &child) - dot(&jacobians[1][row], &parent));
+            let offsets = match rows {
+                [a, b, c] if with_offsets => [a.offset, b.offset, c.offset],
+                _ => from_fn(|row| rows.get(row).filter(|_| with_offsets).map_or(0.0, |it| it.offset)),
+            };
+            *values =
+                from_fn(|row| -offsets[row] - dot_both([&jacobians[0][row], &jacobians[1][row]], [&child, &parent]));
             add_all(&mut parent, passed, *values);
             inward[pin.bodies[1]] = parent;
         }
@@ -189,15 +201,19 @@ impl Eliminated {
 
     /// Passes its child's response on to its parent's, unless its `rows` nearly depend on those before.
     #[inline(always)]
-    fn eliminate(&mut self, rows: &[Row], responses: &mut [Option<[Scaled; 6]>]) -> Option<()> {
+    fn eliminate(&mut self, rows: &[Row], responses: &mut [Response]) -> Option<()> {
         let ([child, parent], [ours, theirs]) = (self.pin.bodies, &self.jacobians);
-        let (own, passed) = (answer(&responses[child], ours), answer(&responses[parent], theirs));
-        self.mass = invert(|i, j| dot(&ours[i], &own[j]) + dot(&theirs[i], &passed[j]), rows)?;
+        let (own, passed) = (responses[child].answer(ours), responses[parent].answer(theirs));
+        self.mass = invert(|i, j| dot_both([&ours[i], &theirs[i]], [&own[j], &passed[j]]), rows)?;
         self.passed = [[0.0; 6]; 3];
         (0..3).for_each(|row| add_all(&mut self.passed[row], &passed, self.mass[row]));
-        for (axis, column) in responses[parent].get_or_insert(IDENTITY).iter_mut().enumerate() {
-            add_all(column, &self.passed, [-passed[0][axis], -passed[1][axis], -passed[2][axis]]);
+        let Response { is_identity, columns } = &mut responses[parent];
+        for axis in 0..6 {
+            let mut column = if *is_identity { IDENTITY[axis] } else { columns[axis] };
+            add_all(&mut column, &self.passed, [-passed[0][axis], -passed[1][axis], -passed[2][axis]]);
+            columns[axis] = column;
         }
+        *is_identity = false;
         Some(())
     }
 }
@@ -219,12 +235,16 @@ fn add_all<const N: usize>(total: &mut Scaled, vectors: &[Scaled; N], factors: [
     *total = sum;
 }
 
-#[inline(always)]
-fn answer(response: &Option<[Scaled; 6]>, impulses: &Three) -> Three {
-    let Some(matrix) = response else { return *impulses };
-    let mut changes = [[0.0; 6]; 3];
-    (0..3).for_each(|row| add_all(&mut changes[row], matrix, impulses[row]));
-    changes
+impl Response {
+    #[inline(always)]
+    fn answer(&self, impulses: &Three) -> Three {
+        if self.is_identity {
+            return *impulses;
+        }
+        let mut changes = [[0.0; 6]; 3];
+        (0..3).for_each(|row| add_all(&mut changes[row], &self.columns, impulses[row]));
+        changes
+    }
 }
 
 /// The inverse of these rows' symmetric response, unless it is nearly singular beside their own masses.

@@ -174,7 +174,6 @@ impl Solver {
         let reduced = reduced.and_then(|it| it.solve(parts, direct, changes.len(), goal));
         self.is_determinate = reduced.is_some();
         self.apply_impulses();
-        self.direct.relax(&mut self.parts, &mut self.changes, 0.0);
         reduced.unwrap_or_else(|| self.iterate(goal))
     }
 
@@ -333,6 +332,7 @@ impl Solver {
     fn apply_impulses(&mut self) {
         self.changes.fill([0.0; 6]);
         halves::in_turn(&mut self.parts, &mut self.changes, 0, &sweep::apply_impulses, |(), ()| ());
+        self.direct.relax(&mut self.parts, &mut self.changes, 0.0);
     }
 
     fn sweep(&mut self, momentum: f64) -> Progress {

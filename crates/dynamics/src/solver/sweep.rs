@@ -24,10 +24,13 @@ impl Progress {
     }
 }
 
-/// Adds the effect of every row's impulse to `changes`, which start at the body `first`.
+/// Adds the effect of every row's impulse to `changes`, which start at the body `first`. Rows that are left to a direct
+/// solve need no warm start, and are given none.
 pub(super) fn apply_impulses(part: &mut Constraints, changes: &mut [Scaled], first: u32) {
     for block in &part.blocks {
-        for (index, row) in part.rows[block.rows()].iter_mut().enumerate() {
+        let (swept, direct) = part.rows[block.rows()].split_at_mut(usize::from(block.rows - block.direct));
+        direct.iter_mut().for_each(|row| row.impulse = 0.0);
+        for (index, row) in swept.iter_mut().enumerate() {
             row.previous = row.impulse;
             if row.impulse != 0.0 {
                 for (body, jacobian) in block.bodies().iter().zip(&part.jacobians[block.jacobian(index)]) {

@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use carom_dynamics::{State, Trajectory, Wrench};
 use carom_geom::Vec3;
 pub use description::{Body, Motion};
-pub(crate) use moving::{MovingBody, SurfaceMotion, sample};
+pub(crate) use moving::{MovingBody, SurfaceMotion, sample, surface_frame};
 pub(crate) use properties::{Properties, shared_data};
 pub use script::{Keyframe, Script, Sinusoid};
 pub(crate) use script::{Scripted, turn_between};

@@ -22,6 +22,16 @@ fn unturned(centre: Vec3, velocity: Vec3) -> MotionSample {
     }
 }
 
+/// Where a body's surface is in this state.
+#[inline]
+pub(crate) fn surface_frame(properties: &Properties, state: &State) -> Frame {
+    if ignores_turning(properties) {
+        Frame { origin: state.centre, ..Frame::IDENTITY }
+    } else {
+        properties.frame(state)
+    }
+}
+
 /// Where a body's surface is in this state, and how it moves.
 #[inline]
 pub(crate) fn sample(properties: &Properties, state: &State) -> MotionSample {

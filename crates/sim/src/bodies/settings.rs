@@ -6,7 +6,7 @@ use std::sync::Arc;
 use carom_dynamics::{Material, PairRule, RestitutionCurve, Surface, mix};
 use serde::{Deserialize, Serialize};
 
-use crate::tuning::SLOP;
+use crate::tuning::{DRAFT, SLOP};
 
 /// Counts steps in integers, so that time does not drift.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -53,6 +53,12 @@ impl Accuracy {
         let (substep_error, smooth_error) = ((value / 10.0).min(slop / 300.0), (value * value.sqrt()).max(1e-13));
         let (roots, rattling_error) = ([value.sqrt(), value.sqrt().sqrt()], smooth_error.max(substep_error / 2.0));
         Self { value, roots, slop, substep_error, smooth_error, rattling_error }
+    }
+
+    /// Whether time-stepping may leave out its finer points, which would be lost in the error.
+    #[inline]
+    pub(crate) fn is_draft(&self) -> bool {
+        self.value >= DRAFT
     }
 
     /// The share of gravity below which the acceleration in a lasting contact counts as none.

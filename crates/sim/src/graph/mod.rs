@@ -11,6 +11,7 @@ use carom_dynamics::Wrench;
 use carom_dynamics::constraint::ContactPoint;
 use carom_geom::Vec3;
 pub(crate) use islands::Islands;
+use smallvec::SmallVec;
 
 use crate::bodies::{Mode, Store};
 use crate::joints::{JointSet, NO_BODY};
@@ -27,6 +28,9 @@ pub(crate) struct Edge {
     pub image: Image,
     pub points: Vec<ContactPoint>,
 }
+
+/// Those that one body keeps. A body that lies on the ground has just one.
+pub(crate) type Edges = SmallVec<[Edge; 1]>;
 
 impl Edge {
     /// The force on the other body, with its moment about the world's origin.
@@ -50,7 +54,7 @@ struct Sleeping {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Graph {
     /// The edges that each body keeps, sorted by the other body.
-    pub edges: Vec<Vec<Edge>>,
+    pub edges: Vec<Edges>,
     pub joints: JointSet,
     /// Each dynamic body that touches a sensor, and that sensor.
     pub sensed: BTreeSet<[u32; 2]>,
@@ -62,7 +66,7 @@ pub(crate) struct Graph {
 
 impl Graph {
     pub(crate) fn add_body(&mut self) {
-        self.edges.push(Vec::new());
+        self.edges.push(Edges::new());
         self.island_of.push(AWAKE);
     }
 

@@ -46,7 +46,7 @@ impl Joint {
             name: name.into(),
             ends,
             image,
-            joint,
+            joint: joint.into(),
             collides,
             state: Default::default(),
             status: super::Status::Whole,
@@ -187,7 +187,7 @@ fn as_put(store: &Store, body: u32) -> Image {
 impl Entry {
     /// Checks all that a joint of a world must satisfy, however it came about.
     pub(crate) fn check(&self, store: &Store, joints: &JointSet) -> Result<(), InputError> {
-        let joint::Joint { kind, drive, strength, ratio, .. } = self.joint;
+        let joint::Joint { kind, drive, strength, ratio, .. } = *self.joint;
         let has_axis = |end: u32| matches!(joints.all[end as usize].joint.kind, JointKind::Hinge | JointKind::Slider);
         if kind == JointKind::Gear && !self.ends.into_iter().all(has_axis) {
             return Err(InputError::at("joints", "must both be hinges or sliders"));
@@ -250,7 +250,7 @@ impl Entry {
 
     /// The angular frequency of its spring and the rate of its damper, at most, if its bodies were otherwise free.
     pub(crate) fn rates(&self, store: &Store) -> [f64; 2] {
-        let joint::Joint { kind, anchors, bases, drive, .. } = &self.joint;
+        let joint::Joint { kind, anchors, bases, drive, .. } = &*self.joint;
         if drive.stiffness + drive.damping == 0.0 {
             return [0.0; 2];
         }

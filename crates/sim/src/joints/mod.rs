@@ -43,7 +43,7 @@ pub(crate) struct Entry {
     pub ends: [u32; 2],
     /// The periodic image of its second body that it holds, less [`Store::crossings`].
     pub image: Image,
-    pub joint: joint::Joint,
+    pub joint: Arc<joint::Joint>,
     /// After the joint has ended, this turns true as soon as its bodies are clear of each other.
     pub collides: bool,
     pub state: JointState,

@@ -49,7 +49,7 @@ impl<'a> JointRef<'a> {
         if !entry.is_gear() {
             return placed.own_wrench(&entry.state.loads);
         }
-        let geared = entry.ends.map(|it| &self.joints.all[it as usize].joint);
+        let geared = entry.ends.map(|it| &*self.joints.all[it as usize].joint);
         placed.coordinate.wrench * (entry.joint.gearing(geared)[1] * entry.state.loads.locked[0])
     }
 

@@ -73,8 +73,11 @@ pub(crate) fn carry_forces<T>(
     for old in earlier.iter().filter(|old| old.force.linear != Vec3::zeros()) {
         let mut best = (size * size / 4.0, None);
         for point in new.iter_mut().map(&point_of).filter(|it| !it.is_idle && it.normal.dot(&old.normal) > 0.9) {
-            let is_same = (point.pieces, point.feature) == (old.pieces, old.feature);
-            let distance = if is_same { -1.0 } else { (point.position - old.position).norm_squared() };
+            if (point.pieces, point.feature) == (old.pieces, old.feature) {
+                best.1 = Some(point);
+                break;
+            }
+            let distance = (point.position - old.position).norm_squared();
             best = if distance < best.0 { (distance, Some(point)) } else { best };
         }
         best.1.into_iter().for_each(|point| point.force += old.force);

@@ -151,7 +151,7 @@ pub(crate) fn over_top(
     upwards: Vec3,
     flush: f64,
 ) -> Option<Separation> {
-    (axis.gap + 2.0 * travel.dot(&axis.normal) < 0.0).then_some(())?;
+    (axis.gap + 2.0 * travel.dot(&axis.normal) < 0.0 && a.half_space().or(b.half_space()).is_none()).then_some(())?;
     let top = |lower: &Piece, sense: f64, carrier: Carrier| {
         // A facet does not know which of its sides is the outside.
         let normal = (lower.thickness() > 0.0).then(|| lower.nearest_face(upwards))?? * sense;

@@ -1,5 +1,7 @@
 //! Adding, removing, driving and finding joints.
 
+use std::sync::Arc;
+
 use carom_dynamics::joint::{JointKind, Motor};
 
 use crate::joints::{Entry, NO_BODY, Status};
@@ -65,7 +67,9 @@ impl World {
     /// # Errors
     /// If there is no such hinge or slider, or a value is out of range.
     pub fn set_motor(&mut self, id: JointId, speed: f64, max_effort: f64) -> Result<(), InputError> {
-        self.change_joint(id, "motor", &[], |entry| entry.joint.drive.motor = Motor { speed, max_effort })
+        self.change_joint(id, "motor", &[], |entry| {
+            Arc::make_mut(&mut entry.joint).drive.motor = Motor { speed, max_effort }
+        })
     }
 
     /// Moves the position at which the spring along a hinge or a slider is relaxed, or changes a spring's free length.
@@ -74,7 +78,9 @@ impl World {
     /// # Errors
     /// If there is no such hinge, slider or spring, or the value is out of range.
     pub fn set_target(&mut self, id: JointId, target: f64) -> Result<(), InputError> {
-        self.change_joint(id, "target", &[JointKind::Spring], |entry| entry.joint.drive.target = target)
+        self.change_joint(id, "target", &[JointKind::Spring], |entry| {
+            Arc::make_mut(&mut entry.joint).drive.target = target
+        })
     }
 
     /// The joint with this handle, unless it has been removed.

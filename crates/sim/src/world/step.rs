@@ -163,18 +163,18 @@ impl World {
     /// Writes what the regions did into the world, in the order of their first bodies.
     fn commit_regions(&mut self) {
         let (mut journal, mut sleepers) = (Journal::default(), Vec::new());
-        for mut outcome in self.workspace.regions.take_outcomes() {
+        for outcome in self.workspace.regions.outcomes() {
             journal.append(&mut outcome.journal);
-            for (index, state, is_broken) in outcome.joints {
+            for &(index, state, is_broken) in &outcome.joints {
                 self.graph.joints.all[index as usize].state = state;
                 if is_broken {
                     self.graph.joints.retire(index, Status::Broken);
                 }
             }
-            for end in outcome.bodies {
+            for end in &mut outcome.bodies {
                 let body = end.body as usize;
-                (self.store.states[body], self.store.modes[body]) = (end.state, end.mode);
-                (self.paces[body], self.graph.edges[body]) = (end.pace, end.edges);
+                (self.store.states[body], self.store.modes[body], self.paces[body]) = (end.state, end.mode, end.pace);
+                std::mem::swap(&mut self.graph.edges[body], &mut end.edges);
                 outcome.balance.iter().for_each(|balance| self.log.balances[body].add(balance));
                 sleepers.extend((end.mode == Mode::Asleep).then_some(end.body));
             }

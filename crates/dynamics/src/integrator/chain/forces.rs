@@ -26,6 +26,8 @@ pub(super) struct Links {
 pub(super) struct Placed {
     pub inverse_inertia: Symmetric,
     pub angular_velocity: Vector,
+    /// The angular acceleration that Euler's equations give them with no torque.
+    tumble: Vector,
     pub arms: [Vector; 2],
     /// What their joints give them. Until it is known, the outer one is that without any inner one.
     pub forces: [Vector; 2],
@@ -52,6 +54,11 @@ impl Placed {
     }
 
     #[inline(always)]
+    pub(super) fn angular_acceleration(&self, torque: Vector) -> Vector {
+        self.tumble + self.inverse_inertia.times(torque)
+    }
+
+    #[inline(always)]
     fn turn(&mut self, links: &Links, &[i, j, k, w, x, y, z]: &Turning) {
         let Vector([a, b, c]) = Vector([i, j, k]) * (2.0 / ((i * i + j * j) + (k * k + w * w)));
         let ([ii, jj, kk], [ij, ik, jk], [wi, wj, wk]) =
@@ -73,27 +80,26 @@ impl Placed {
         [(y * c - z * b).cross(at), (z * a - x * c).cross(at), (x * b - y * a).cross(at)]
     }
 
-    /// The acceleration of the point at an arm, with no force from a joint. `tumble` is that of their turning.
+    /// The acceleration of the point at an arm, with no force from a joint.
     #[inline(always)]
-    fn free_acceleration(&self, links: &Links, tumble: Vector, arm: Vector) -> Vector {
-        links.gravity + tumble.cross(arm) + self.angular_velocity.cross(self.angular_velocity.cross(arm))
+    fn free_acceleration(&self, links: &Links, arm: Vector) -> Vector {
+        links.gravity + self.tumble.cross(arm) + self.angular_velocity.cross(self.angular_velocity.cross(arm))
     }
 
     /// How the inner joints give way, from how the outer ones do.
     #[inline(always)]
     fn eliminate(&mut self, links: &Links, &[.., x, y, z]: &Turning, (compliance, drift): Give) -> Option<Give> {
         let ([outer, inner], mobility) = (self.arms, links.inverse_mass);
-        // Euler's equation.
-        let tumble = self.inverse_inertia.times(Vector([x, y, z]).cross(self.angular_velocity));
+        self.tumble = self.inverse_inertia.times(Vector([x, y, z]).cross(self.angular_velocity));
         // Without a joint, the ground's matrix would be zero.
         let total = Symmetric::of(self.response(outer, outer)).shifted(mobility + (1.0 - links.is_held)) + compliance;
         let (stiffness, mut across) = (total.inverse(links.is_held)?, self.response(outer, inner));
         (0..3).for_each(|axis| across[axis].0[axis] += mobility);
-        self.forces[0] = stiffness.times(drift - self.free_acceleration(links, tumble, outer));
+        self.forces[0] = stiffness.times(drift - self.free_acceleration(links, outer));
         self.relief = [stiffness.times(across[0]), stiffness.times(across[1]), stiffness.times(across[2])];
         let ([a, b, c], [x, y, z]) = (self.response(inner, inner), self.relief);
         let left = Symmetric::of([a - x.along(&across), b - y.along(&across), c - z.along(&across)]);
-        Some((left.shifted(mobility), self.free_acceleration(links, tumble, inner) + self.forces[0].along(&across)))
+        Some((left.shifted(mobility), self.free_acceleration(links, inner) + self.forces[0].along(&across)))
     }
 }
 

@@ -42,6 +42,15 @@ pub struct Path {
     pub acceleration: f64,
 }
 
+/// How a link has turned in a substep.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    /// At the start and at the end.
+    pub orientations: [Quat; 2],
+    /// The greatest acceleration that this gives a point a metre from the centre, by the stages.
+    pub whirl: f64,
+}
+
 /// The centres of a link of each half.
 #[derive(Clone, Copy, Debug, Default)]
 struct Centres {
@@ -50,6 +59,8 @@ struct Centres {
     /// Where the last substep found them, and the greatest square of their accelerations in it.
     start: Vector,
     peak: Both,
+    /// The greatest squares of their angular velocities, and of their angular accelerations.
+    turning: [Both; 2],
 }
 
 /// Each link's rate at a stage, and the force of the ground.
@@ -64,7 +75,7 @@ pub struct Chain {
     centre: [Vec3; 2],
     /// The speed of a fall by its least size.
     fall: f64,
-    /// At the start of the substep, and at the stage at hand.
+    /// At the start of the substep, and at the stage at hand. After a substep, the second are those of its start.
     turnings: [Vec<Turning>; 2],
     placed: Vec<Placed>,
     centres: Vec<Centres>,
@@ -109,14 +120,16 @@ impl Chain {
         let turning = greatest(self.placed.iter().map(|it| it.angular_velocity.dot(it.angular_velocity))).sqrt();
         let length = even_length(request.span, request.suggestion.min(SUBSTEP_TURN / turning));
         let (mut trial, speed) = (Trial::new(length, request.suggestion, request.tolerance, true), self.speed());
-        self.centres.iter_mut().for_each(|it| (it.start, it.peak) = (it.motion[0], Both::ZERO));
-        self.note_accelerations();
+        self.centres
+            .iter_mut()
+            .for_each(|it| (it.start, it.peak, it.turning) = (it.motion[0], Both::ZERO, [Both::ZERO; 2]));
+        self.note_accelerations(0);
         for _ in 0..ATTEMPTS {
             let (scheme, length) = (trial.scheme(), trial.length);
             for number in 1..=scheme.last {
                 self.extrapolate(scheme.stages[number], length);
                 self.evaluate(number)?;
-                self.note_accelerations();
+                self.note_accelerations(number);
             }
             let error = scheme.error(|weights| self.estimate(weights, length, speed)) / request.tolerance;
             let suggestion = trial.suggest(error);
@@ -136,7 +149,7 @@ impl Chain {
     #[inline]
     pub fn paths(&self) -> impl Iterator<Item = Path> {
         self.layout.seats.iter().map(|&Seat { member, depth, half, .. }| {
-            let Centres { motion, start, peak } = &self.centres[depth];
+            let Centres { motion, start, peak, .. } = &self.centres[depth];
             Path {
                 member,
                 chord: [start.of_half(half), (motion[0] - *start).of_half(half)],
@@ -145,14 +158,23 @@ impl Chain {
         })
     }
 
+    /// Those of the last substep, in the order of the paths.
+    #[inline]
+    pub fn turns(&self) -> impl Iterator<Item = Turn> {
+        self.layout.seats.iter().map(|seat| {
+            let [speed, acceleration] = self.centres[seat.depth].turning.map(|it| it.as_array()[seat.half]);
+            let orientations = [self.turning_of(1, seat).0, self.turning_of(0, seat).0];
+            Turn { orientations, whirl: speed + acceleration.sqrt() }
+        })
+    }
+
     /// Each member's place and its state.
     #[inline]
     pub fn states(&self) -> impl Iterator<Item = (usize, State)> {
         self.layout.seats.iter().map(|seat| {
-            let ([centre, velocity], turning) = (self.motion_of(seat), &self.turnings[0][seat.depth]);
-            let [i, j, k, w, x, y, z] = std::array::from_fn(|part| turning[part].as_array()[seat.half]);
-            let orientation = Quat::new_normalize(Quaternion::new(w, i, j, k));
-            (seat.member, State { centre, velocity, angular_momentum: Vec3::new(x, y, z), orientation })
+            let ([centre, velocity], (orientation, angular_momentum)) =
+                (self.motion_of(seat), self.turning_of(0, seat));
+            (seat.member, State { centre, velocity, angular_momentum, orientation })
         })
     }
 
@@ -188,10 +210,14 @@ impl Chain {
     }
 
     #[inline]
-    fn note_accelerations(&mut self) {
-        for ((centres, placed), links) in self.centres.iter_mut().zip(&self.placed).zip(&self.layout.links) {
-            let acceleration = placed.acceleration(links);
-            centres.peak = centres.peak.max(acceleration.dot(acceleration));
+    fn note_accelerations(&mut self, number: usize) {
+        let links = self.placed.iter().zip(&self.layout.links).zip(&self.stages[number].0);
+        for (centres, ((placed, links), &[.., x, y, z])) in self.centres.iter_mut().zip(links) {
+            let (acceleration, spin) = (placed.acceleration(links), placed.angular_velocity);
+            let [i, j] = centres.turning;
+            let change = placed.angular_acceleration(Vector([x, y, z]));
+            centres.peak = centres.peak.fast_max(acceleration.dot(acceleration));
+            centres.turning = [i.fast_max(spin.dot(spin)), j.fast_max(change.dot(change))];
         }
     }
 
@@ -249,6 +275,14 @@ impl Chain {
     fn motion_of(&self, seat: &Seat) -> [Vec3; 2] {
         let [centre, velocity] = &self.centres[seat.depth].motion;
         [centre.of_half(seat.half), velocity.of_half(seat.half)]
+    }
+
+    /// A link's orientation and angular momentum in one of the lists of turnings.
+    #[inline(always)]
+    fn turning_of(&self, list: usize, seat: &Seat) -> (Quat, Vec3) {
+        let turning = &self.turnings[list][seat.depth];
+        let [i, j, k, w, x, y, z] = std::array::from_fn(|part| turning[part].as_array()[seat.half]);
+        (Quat::new_normalize(Quaternion::new(w, i, j, k)), Vec3::new(x, y, z))
     }
 
     /// What the pin before a link gives it.

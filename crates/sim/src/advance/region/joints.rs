@@ -109,7 +109,7 @@ impl<'a> Joints<'a> {
             let tolerance = tolerance.spanning(entry.joint.anchors[0].amax() + entry.joint.anchors[1].amax());
             let leverage = 1.0 + overhang / entry.joint.lever;
             let link = Link {
-                joint: entry.joint,
+                joint: entry.joint.clone(),
                 ends,
                 state: entry.state,
                 shift: entry.shift(slice.store),
@@ -150,7 +150,7 @@ impl<'a> Joints<'a> {
     ) {
         let first = sources.len();
         for source in self.of(mechanism) {
-            let mut link = self.all[source].link;
+            let mut link = self.all[source].link.clone();
             link.ends = match link.is_gear() {
                 true => link.ends.map(|joint| first + sources[first..].partition_point(|&it| it < joint)),
                 false => link.ends.map(|member| end(member as u32)),

@@ -113,9 +113,8 @@ impl<'a> Region<'a> {
     /// Whether its bodies all hang together by plain ball joints and rods. Those are solved exactly, and such links make
     /// no tower that would magnify an error in their contacts.
     pub(super) fn is_chain(&self) -> bool {
-        let is_pin = |it: &Joined| matches!(it.link.joint.kind, JointKind::Ball | JointKind::Rod) && it.link.is_plain();
         self.members.iter().all(|it| it.status != Status::Awake || it.mechanism != NONE)
-            && self.joints.all.iter().all(is_pin)
+            && self.joints.all.iter().all(|it| it.link.is_pin())
     }
 
     /// Whether gravity acts on it, and no joint holds on to the world or a fixed body. All of it will then land.
@@ -174,11 +173,6 @@ impl<'a> Region<'a> {
     pub(super) fn suggestion(&self, members: impl Iterator<Item = u32>) -> f64 {
         let lengths = members.map(|member| self.members[member as usize].substep).filter(|&it| it > 0.0);
         lengths.fold(f32::INFINITY, f32::min).into()
-    }
-
-    /// Whether none of its bodies is near anything that it could meet.
-    pub(super) fn is_isolated(&self) -> bool {
-        self.links.is_empty() && self.sensed.is_empty()
     }
 
     /// Skips to the end of the slice if no member is awake, and returns whether it has.

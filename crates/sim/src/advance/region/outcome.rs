@@ -9,7 +9,7 @@ use crate::StepError;
 use crate::advance::Pace;
 use crate::bodies::Mode;
 use crate::broad_phase::SweptBound;
-use crate::graph::Edge;
+use crate::graph::{Edge, Edges};
 use crate::rules::balance::Balance;
 use crate::rules::journal::Journal;
 
@@ -20,7 +20,7 @@ pub(crate) struct End {
     pub state: State,
     pub mode: Mode,
     pub pace: Pace,
-    pub edges: Vec<Edge>,
+    pub edges: Edges,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,7 +38,7 @@ pub(crate) struct Outcome {
 
 impl Region<'_> {
     pub(in crate::advance) fn unload(&mut self) -> Outcome {
-        let mut bodies: SmallVec<[End; 1]> = SmallVec::with_capacity(self.first.0.len());
+        let mut bodies: SmallVec<[End; 1]> = SmallVec::with_capacity(self.members.len());
         for member in 0..self.members.len() as u32 {
             let it = &self.members[member as usize];
             let (body, state, pace) = (it.body, it.state, Pace::default());
@@ -49,7 +49,7 @@ impl Region<'_> {
             } else {
                 mode
             };
-            bodies.push(End { body, state, mode, pace, edges: Vec::new() });
+            bodies.push(End { body, state, mode, pace, edges: Edges::new() });
         }
         let mut is_touching: SmallVec<[bool; 16]> = SmallVec::from_elem(false, bodies.len());
         // A loose chain that has bounced clear of the ground is about to land again.

@@ -22,7 +22,7 @@ const BATCHES: usize = 128;
 struct Entry {
     /// Of [`Regions::members`].
     members: Range<usize>,
-    /// `None` before the region has run, and after it has been merged into another.
+    /// `None` after the region has been merged into another. Until it runs, this may be one of [`Regions::spent`].
     outcome: Option<Outcome>,
 }
 
@@ -39,6 +39,8 @@ pub(crate) struct Regions {
     touched: Vec<u32>,
     members: Vec<u32>,
     entries: Vec<Entry>,
+    /// The last slice's outcomes, which hold the edges that they replaced. The threads free those side by side.
+    spent: Vec<Outcome>,
     /// Regions from here on have yet to run.
     pending: usize,
     /// A rolling ball has no link to its plane, since most never need one.
@@ -97,7 +99,8 @@ impl Regions {
             (self.first_links[body as usize], self.owners[body as usize]) = (NONE, NONE);
         }
         self.links.clear();
-        self.entries.clear();
+        self.spent.clear();
+        self.spent.extend(self.entries.drain(..).rev().filter_map(|entry| entry.outcome));
         self.pending = 0;
     }
 
@@ -131,7 +134,7 @@ impl Regions {
             if next > first {
                 self.members[first..].sort_unstable();
                 (0..).zip(&self.members[first..]).for_each(|(rank, &body)| self.ranks[body as usize] = rank);
-                self.entries.push(Entry { members: first..next, outcome: None });
+                self.entries.push(Entry { members: first..next, outcome: self.spent.pop() });
             }
         }
     }
@@ -172,6 +175,7 @@ impl Regions {
             cost,
             || Runner::new(slice),
             |runner, entry| {
+                entry.outcome = None;
                 entry.outcome = Some(runner.run(&members[entry.members.clone()], ranks, near));
             },
         );
@@ -223,11 +227,12 @@ impl Regions {
     }
 
     /// In the order of their first bodies.
-    pub(crate) fn take_outcomes(&mut self) -> impl Iterator<Item = Outcome> {
-        let standing = (0u32..).zip(&self.entries).filter(|(_, entry)| entry.outcome.is_some());
-        let mut order: Vec<_> = standing.map(|(number, entry)| (self.members[entry.members.start], number)).collect();
-        order.sort_unstable();
-        order.into_iter().filter_map(|(_, number)| self.entries[number as usize].outcome.take())
+    pub(crate) fn outcomes(&mut self) -> impl Iterator<Item = &mut Outcome> {
+        let standing =
+            self.entries.iter_mut().filter_map(|it| Some((self.members[it.members.start], it.outcome.as_mut()?)));
+        let mut order: Vec<_> = standing.collect();
+        order.sort_unstable_by_key(|it| it.0);
+        order.into_iter().map(|it| it.1)
     }
 
     pub(crate) fn first_failure(&self) -> Option<StepError> {

@@ -149,8 +149,12 @@ fn add_block(
     {
         surface.friction = surface.static_friction;
     }
-    let footprint = Footprint::gripping(points, surface.friction, it.tolerance.slop)
-        .unwrap_or_else(|| Footprint::new(points, |point| points[point].load(), it.tolerance.slop));
+    let slop = it.tolerance.slop;
+    let footprint = match bodies.is_draft {
+        true => Footprint::rough(points, slop),
+        false => Footprint::gripping(points, surface.friction, slop)
+            .unwrap_or_else(|| Footprint::new(points, |point| points[point].load(), slop)),
+    };
     rows.friction(
         &footprint,
         &surface,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use carom_dynamics::constraint::{FIXED, SolverBody};
+use carom_dynamics::joint::WORLD;
 use carom_dynamics::solver::{Goal, halves};
 use carom_dynamics::{Shifted, State, Trajectory, drag_impulse, virial};
 use carom_geom::Pieces;
@@ -13,7 +14,7 @@ use carom_geom::{Frame, Mat3, Piece, Vec3};
 use super::kick::Kick;
 use super::travel::Travel;
 use crate::advance::region::{Member, Region, Status};
-use crate::bodies::{MovingBody, Properties, sample};
+use crate::bodies::{MovingBody, Properties, sample, surface_frame};
 use crate::broad_phase::sort_by_halves;
 use crate::parallel;
 use crate::periodic::Image;
@@ -27,7 +28,7 @@ pub(super) struct Body<'a> {
     pub member: u32,
     pub properties: &'a Properties,
     pub is_driven: bool,
-    /// At the present. Only a driven body's velocities here are kept up to date.
+    /// At the present. Only a driven body has its velocities here.
     pub motion: MotionSample,
     /// Its shape there, if that is convex.
     pub piece: Option<Piece<'a>>,
@@ -61,6 +62,8 @@ pub(super) struct Bodies<'a> {
     pub is_machine: bool,
     /// See [`Region::is_chain`], unless their joints could not be solved directly.
     pub is_chain: bool,
+    /// See [`Accuracy::is_draft`](crate::bodies::Accuracy::is_draft).
+    pub is_draft: bool,
     /// Some have joints, which sweeps alone close too slowly.
     has_joints: bool,
     has_drag: bool,
@@ -70,8 +73,8 @@ impl<'a> Bodies<'a> {
     pub(super) fn load(&mut self, region: &Region<'a>) {
         let (members, origin) = (&region.members, region.members[0].state.centre);
         let awake = (0..).zip(members).filter(|it| it.1.is_moving());
-        let mut order: Vec<([f32; 3], u32)> =
-            awake.map(|(index, it)| ((it.state.centre - origin).cast().into(), index)).collect();
+        let mut order: Vec<([f32; 3], u32)> = Vec::with_capacity(members.len());
+        order.extend(awake.map(|(index, it)| ((it.state.centre - origin).cast().into(), index)));
         sort_by_halves(&mut order, |count| count / 2, 64);
         // Sweeps that go upwards carry the support of the floor through a heap in fewer passes.
         let down: [f32; 3] = region.slice.store.gravity.cast().into();
@@ -86,12 +89,15 @@ impl<'a> Bodies<'a> {
         self.images.clear();
         self.places.resize(members.len(), 0);
         (0..).zip(&order).for_each(|(place, it)| self.places[it.1 as usize] = place);
-        self.states = order.iter().map(|it| members[it.1 as usize].state).collect();
-        (self.all, self.solver) = parallel::map_pairs(order.len(), CHUNK, |index| {
-            let (member, is_awake) = (order[index].1, index < self.awake);
-            place(region, member, if is_awake { index as u32 } else { FIXED }, &self.states[index], region.now)
+        self.states.clear();
+        self.states.extend(order.iter().map(|it| members[it.1 as usize].state));
+        let Self { all, states, solver, awake, .. } = self;
+        parallel::map_into(all, order.len(), CHUNK, |index| Body::new(region, order[index].1, &states[index]));
+        parallel::map_into(solver, order.len(), 2 * CHUNK, |index| {
+            all[index].for_solver(if index < *awake { index as u32 } else { FIXED }, &states[index])
         });
         (self.is_machine, self.is_chain) = (region.is_machine(), region.is_chain());
+        self.is_draft = region.slice.store.accuracy.is_draft();
         self.is_slender = !self.is_chain && is_slender(&self.all[..self.dynamic], region.slice.store.gravity);
         (self.has_joints, self.began_cold) = (!region.joints.all.is_empty(), false);
         self.has_drag = self.all[..self.awake].iter().any(|it| !it.properties.drag.is_none());
@@ -132,11 +138,11 @@ impl<'a> Bodies<'a> {
     /// Adds the members that the region has taken in, none of which is awake.
     pub(super) fn catch_up(&mut self, region: &Region<'a>) {
         for (member, it) in (0..).zip(&region.members).skip(self.places.len()) {
-            let (body, solver) = place(region, member, FIXED, &it.state, region.now);
+            let body = Body::new(region, member, &it.state);
             self.places.push(self.all.len() as u32);
             self.all.push(body);
             self.states.push(it.state);
-            self.solver.push(solver);
+            self.solver.push(body.for_solver(FIXED, &it.state));
         }
     }
 
@@ -240,6 +246,41 @@ impl<'a> Bodies<'a> {
     }
 }
 
+impl<'a> Body<'a> {
+    #[inline(always)]
+    fn new(region: &Region<'a>, member: u32, state: &State) -> Self {
+        let Member { properties, is_driven, .. } = region.members[member as usize];
+        let mut body = Self { member, properties, is_driven, motion: WORLD, piece: None };
+        body.place(region, state, region.now);
+        body
+    }
+
+    /// Moves it to `state` at `time`. A driven one is wherever its script says.
+    #[inline(always)]
+    pub(super) fn place(&mut self, region: &Region, state: &State, time: f64) {
+        let Self { properties, motion, .. } = self;
+        if self.is_driven {
+            *motion = sample(properties, &driven(region, &region.members[self.member as usize]).at(time));
+        } else {
+            (motion.frame, motion.centre) = (surface_frame(properties, state), state.centre);
+        }
+        self.piece = properties.shape.is_convex().then(|| properties.shape.piece(0, &motion.frame));
+    }
+
+    /// It under this index in the solver, once it has been placed in `state`.
+    #[inline(always)]
+    pub(super) fn for_solver(&self, index: u32, state: &State) -> SolverBody {
+        let (Properties { inertia, is_round, .. }, motion) = (self.properties, &self.motion);
+        match index {
+            FIXED => SolverBody::fixed(motion.centre, [motion.velocity, motion.angular_velocity]),
+            _ if *is_round && !inertia.is_isotropic() => {
+                SolverBody::dynamic(index, inertia, state.centre, &Frame::new(state.centre, state.orientation).axes)
+            }
+            _ => SolverBody::dynamic(index, inertia, state.centre, &motion.frame.axes),
+        }
+    }
+}
+
 impl Shifted for Body<'_> {
     fn shift(&mut self, by: Vec3) {
         self.motion.shift(by);
@@ -257,32 +298,6 @@ fn is_slender(bodies: &[Body], gravity: Vec3) -> bool {
 
 fn driven(region: &Region, member: &Member) -> Trajectory {
     region.slice.store.driven_trajectory(member.body, region.slice.length)
-}
-
-/// A member in `state` at `time`, under this index in the solver. A driven one is wherever its script says.
-#[inline]
-pub(super) fn place<'a>(
-    region: &Region<'a>,
-    member: u32,
-    index: u32,
-    state: &State,
-    time: f64,
-) -> (Body<'a>, SolverBody) {
-    let it = &region.members[member as usize];
-    let (properties, motion) =
-        (it.properties, sample(it.properties, &if it.is_driven { driven(region, it).at(time) } else { *state }));
-    let piece = properties.shape.is_convex().then(|| properties.shape.piece(0, &motion.frame));
-    let solver = match index {
-        FIXED => SolverBody::fixed(motion.centre, [motion.velocity, motion.angular_velocity]),
-        _ if properties.is_round && !properties.inertia.is_isotropic() => SolverBody::dynamic(
-            index,
-            &properties.inertia,
-            state.centre,
-            &Frame::new(state.centre, state.orientation).axes,
-        ),
-        _ => SolverBody::dynamic(index, &properties.inertia, state.centre, &motion.frame.axes),
-    };
-    (Body { member, properties, is_driven: it.is_driven, motion, piece }, solver)
 }
 
 /// The virial of an impulse at a point, on the second of two bodies.

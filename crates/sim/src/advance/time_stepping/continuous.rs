@@ -8,7 +8,7 @@ use carom_dynamics::{Shifted, State, Trajectory, Wrench};
 use carom_geom::Vec3;
 use carom_geom::toi::{Couple, Moving, Toi, time_to_sink};
 
-use super::bodies::{self, Bodies, CHUNK};
+use super::bodies::{Bodies, CHUNK};
 use super::contacts::Contacts;
 use super::jam::crushed;
 use super::travel::Travel;
@@ -83,10 +83,8 @@ fn cross_sensors<'a>(region: &mut Region<'a>, bodies: &Bodies<'a>, end: f64, sha
     let mut drained = Vec::new();
     for pair in region.sensed.keys().copied().collect::<Vec<_>>() {
         let [index, sensor] = pair.map(|member| bodies.places[member as usize] as usize);
-        let (mut body, sensor) = (
-            slowed(bodies.moving(region, index, end), [region.now, end], shares[index]),
-            bodies.moving(region, sensor, end),
-        );
+        let (mut body, sensor) = (bodies.moving(region, index, end), bodies.moving(region, sensor, end));
+        slow(&mut body, [region.now, end], shares[index]);
         let mut time = region.now;
         while time < end && drained.last() != Some(&pair[0]) {
             go_on(&mut body, [time, end]);
@@ -122,7 +120,9 @@ fn find_travels<'a>(region: &mut Region<'a>, bodies: &mut Bodies<'a>, contacts: 
             Travel::of(&bodies.moving(region, index, end), region.now, substep)
         }
     };
-    bodies.travels = parallel::map(bodies.all.len(), 2 * CHUNK, |index| travel(region, bodies, index));
+    let mut travels = std::mem::take(&mut bodies.travels);
+    parallel::map_into(&mut travels, bodies.all.len(), 2 * CHUNK, |index| travel(region, bodies, index));
+    bodies.travels = travels;
     let escaped = parallel::gather(bodies.awake, 2 * CHUNK, |index, escaped| {
         let (member, travel) = (bodies.all[index].member, &bodies.travels[index]);
         let it = &region.members[member as usize];
@@ -165,11 +165,11 @@ fn sweep<'a>(
                 it.clearance = it.clearance.max(a.gap(b));
             }
             if !is_first || it.clearance - closing <= -depth {
-                let mut pair = it
-                    .bodies
-                    .map(|body| slowed(bodies.moving(region, body as usize, end), span, shares[body as usize]));
+                let moving = |side: usize| bodies.moving(region, it.bodies[side] as usize, end);
+                let mut pair = [moving(0), moving(1)];
+                (0..2).for_each(|side| slow(&mut pair[side], span, shares[it.bodies[side] as usize]));
                 pair[1].shift(it.shift(region));
-                breaches.extend(first_breach(pair, span, depth).map(|time| (it.bodies, time)));
+                breaches.extend(first_breach(&mut pair, span, depth).map(|time| (it.bodies, time)));
             }
         }
         breaches
@@ -222,7 +222,8 @@ fn move_bodies<'a>(region: &mut Region<'a>, bodies: &mut Bodies<'a>, end: f64, s
                 }
             }
             if index < awake || it.is_driven {
-                (*body, *solver) = bodies::place(region, body.member, solver.index, state, end);
+                body.place(region, state, end);
+                *solver = body.for_solver(solver.index, state);
             }
         }
         journal
@@ -232,18 +233,19 @@ fn move_bodies<'a>(region: &mut Region<'a>, bodies: &mut Bodies<'a>, end: f64, s
     bodies.repeat_own(region, |it| &mut it.solver);
 }
 
-/// A motion that goes `share` as far in the same time, along the same curve.
-fn slowed<'a>(body: MovingBody<'a>, span: [f64; 2], share: f64) -> MovingBody<'a> {
+/// Has a body go `share` as far in the same time, along the same curve.
+#[inline]
+fn slow(body: &mut MovingBody, span: [f64; 2], share: f64) {
     if share == 1.0 {
-        return body;
+        return;
     }
     let (state, pull) = (body.trajectory.initial(), body.trajectory.acceleration_and_torque(span[0]));
     let state = State { velocity: state.velocity * share, angular_momentum: state.angular_momentum * share, ..*state };
-    MovingBody::forced(body.properties, span, state, pull.map(|it| it * (share * share)))
+    *body = MovingBody::forced(body.properties, span, state, pull.map(|it| it * (share * share)));
 }
 
 /// When two bodies first overlap by `depth` within `span`.
-fn first_breach(mut pair: [MovingBody; 2], [mut time, end]: [f64; 2], depth: f64) -> Option<f64> {
+fn first_breach(pair: &mut [MovingBody; 2], [mut time, end]: [f64; 2], depth: f64) -> Option<f64> {
     while time < end {
         pair.iter_mut().for_each(|body| go_on(body, [time, end]));
         let (bodies, until) = (pair.each_ref(), end.min(pair[0].trajectory.end()).min(pair[1].trajectory.end()));

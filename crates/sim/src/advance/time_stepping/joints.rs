@@ -16,7 +16,7 @@ use crate::advance::region::{NONE, Region, Status};
 use crate::rules::journal::{Journal, is_impact};
 use crate::rules::{rest, sleep};
 use crate::tolerance::Tolerance;
-use crate::tuning::{AIM_LOAN, AIMED_TURN, JOINT_CLOSING, JOINT_LOAN, JOINT_TURN, MOST_SUBSTEPS, TORN};
+use crate::tuning::{AIM_LOAN, AIMED_TURN, JOINT_CLOSING, JOINT_LOAN, JOINT_TURN, MOST_SUBSTEPS, SWING_PHASE, TORN};
 use carom_dynamics::Shifted;
 
 /// The rows along a coordinate, in their order.
@@ -42,7 +42,7 @@ pub(super) struct JointRows {
     /// When they were last placed, if they have been since they were loaded.
     placed_at: Option<f64>,
     /// The region's substep while no joint shortens it.
-    usual_substep: f64,
+    pub usual_substep: f64,
     /// The speed at which a joint closes in this kick, for each metre of its gap.
     closing: f64,
 }
@@ -99,19 +99,15 @@ impl JointRows {
         self.sources.clear();
         self.blocks.clear();
         self.placed_at = None;
-        self.ends.clear();
         for body in bodies.all[..bodies.awake].iter().filter(|_| !region.joints.all.is_empty()) {
             if let Some(mechanism) = region.joints.led_by(&region.members, body.member) {
                 let place = |member: u32| bodies.places.get(member as usize).map_or(NONE, |it| *it) as usize;
                 region.joints.list(mechanism, &mut self.linkage.links, &mut self.sources, place);
-                region.joints.members_of(mechanism).iter().for_each(|&member| self.ends.add(place(member)));
             }
         }
+        self.ends.load(bodies, &self.linkage.links);
         self.swings.clear();
         self.swings.extend(self.linkage.links.iter().map(|link| swing(bodies, link)));
-        if !self.linkage.is_empty() {
-            self.usual_substep = region.stepping_substep().min(region.slice.length);
-        }
     }
 
     pub(super) fn unload(&self, region: &mut Region) {
@@ -140,7 +136,8 @@ impl JointRows {
             let loads = &link.state.loads;
             most.max(swing * loads.locked.iter().fold(loads.effort.abs(), |most, it| most.max(it.abs())))
         });
-        (joint_turn(region) / turning).min(swinging.sqrt().recip()).max(region.slice.length / MOST_SUBSTEPS)
+        let phase = SWING_PHASE[usize::from(region.slice.store.accuracy.is_draft())];
+        (joint_turn(region) / turning).min(phase / swinging.sqrt()).max(region.slice.length / MOST_SUBSTEPS)
     }
 
     /// Places the joints at the time `now`, with the velocities before the kick.
@@ -171,13 +168,14 @@ impl JointRows {
         let (linkage, ground) = (&self.linkage, ground());
         let sides = |joint: usize| linkage.links[joint].ends.map(|index| bodies.solver.get(index).unwrap_or(&ground));
         for (index, (link, placed)) in linkage.links.iter().zip(&linkage.placed).enumerate() {
-            let joints = if link.is_gear() { link.ends } else { [index; 2] };
-            let slots = joints.into_iter().flat_map(sides).map(|body| body.index).filter(|&it| it != FIXED);
-            let part = halves::locate(
-                bodies.awake,
-                solver.parts.len(),
-                [slots.clone().min(), slots.max()].map(Option::unwrap_or_default),
-            );
+            let part = if solver.parts.len() == 1 {
+                0
+            } else {
+                let joints = if link.is_gear() { link.ends } else { [index; 2] };
+                let slots = joints.into_iter().flat_map(sides).map(|body| body.index).filter(|&it| it != FIXED);
+                let range = [slots.clone().min(), slots.max()].map(Option::unwrap_or_default);
+                halves::locate(bodies.awake, solver.parts.len(), range)
+            };
             let aims = self.ends.aims(link, placed, kick);
             self.aims.push(aims.locked);
             let tolerance = &region.joints.all[self.sources[index]].tolerance;
@@ -274,7 +272,9 @@ impl JointRows {
                     (load * kick.weight()).abs() * (aim.abs() + axis.speed.abs() + axis.gap.abs() * self.closing);
             }
         }
-        for (index, link, placed) in linkage.between_bodies() {
+        let has_stress = region.slice.store.space.volume().is_some();
+        let is_inner = |link: &Link| link.ends[0].max(link.ends[1]) < bodies.awake && link.is_plain();
+        for (index, link, placed) in linkage.between_bodies().filter(|it| has_stress || !is_inner(it.1)) {
             let (joined, impulse) = (&region.joints.all[self.sources[index]], linkage.wrench(index) * kick.weight());
             let [first, second] = link.ends.map(|index| means.get(index).unwrap_or(&ground));
             let sides = [first, &*second.image(link.shift)];

@@ -65,7 +65,7 @@ impl<'a> TimeStepping<'a> {
         let (length, start) = (region.slice.length, region.now);
         let longest = region.stepping_substep().max(length / MOST_SUBSTEPS).min(length);
         let (mut last, mut cuts) = (0.0, continuous::cuts_for(region));
-        self.losses = Losses::default();
+        (self.losses, self.joints.usual_substep) = (Losses::default(), longest);
         self.frozen.begin(region);
         self.load(region, last);
         while region.now < length {
@@ -77,6 +77,7 @@ impl<'a> TimeStepping<'a> {
                 self.find_contacts(region, &kick);
             }
             if cuts > 0
+                && !self.bodies.is_draft
                 && let Some(delay) = rebound::lone_arrival(region, &self.bodies, &self.contacts, &kick)
             {
                 (kick.next, cuts) = (delay, cuts - 1);

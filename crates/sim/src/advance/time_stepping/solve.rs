@@ -8,8 +8,8 @@ use super::joints::JointRows;
 use super::kick::{Caution, Kick};
 use crate::advance::region::Region;
 use crate::tuning::{
-    CHAIN_SINKING, CHAIN_SWEEPS, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST,
-    SWEEPS,
+    CHAIN_SINKING, CHAIN_SWEEPS, COLD_START, DRAFT_CHAIN_SINKING, DRAFT_CHAIN_SWEEPS, JOINT_AIMS, OVERLAP, OVERTURN,
+    SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
 };
 
 /// Why a kick must be solved again.
@@ -42,7 +42,8 @@ pub(super) fn find(
     kick: &Kick,
 ) -> Result<f64, Retry> {
     let goal = bodies.goal(goal(region, bodies, kick), sweeping_work(solver, kick, bodies));
-    fix_rebounds(contacts, solver, goal);
+    let brief = Goal { work: CHAIN_SWEEPS * solver.rows(), ..goal };
+    fix_rebounds(contacts, solver, if bodies.is_chain { brief } else { goal });
     let mut aims = 0..JOINT_AIMS;
     loop {
         if kick.is_quiet && kick.next > 0.0 && solver.is_cold() {
@@ -72,8 +73,12 @@ pub(super) fn find(
 /// Returns the error that is left.
 fn solve(region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick, goal: Goal) -> f64 {
     if bodies.is_chain {
-        let residual = solver.solve(Goal { work: CHAIN_SWEEPS * solver.rows(), ..goal }).residual;
-        if residual <= goal.tolerance || residual <= sinking(region, bodies, kick) {
+        let (sweeps, leeway) = match bodies.is_draft && !kick.is_quiet {
+            true => (DRAFT_CHAIN_SWEEPS[usize::from(kick.next == 0.0)], DRAFT_CHAIN_SINKING),
+            false => (CHAIN_SWEEPS, 1.0),
+        };
+        let residual = solver.solve(Goal { work: sweeps * solver.rows(), ..goal }).residual;
+        if residual <= goal.tolerance || residual <= leeway * sinking(region, bodies, kick) {
             return residual;
         }
     }
