@@ -121,6 +121,18 @@ fn a_time_stepped_block_slides_as_far_as_its_friction_says() {
     close(run.body(1).position().x, 2.0 / (0.4 * G), 1e-3);
 }
 
+/// An even pressure on a square of side a has the mean radius (√2 + asinh 1) a / 6. A draft's rough one is a sixth less.
+#[test]
+fn a_time_stepped_block_in_a_draft_slides_rightly_and_spins_roughly() {
+    let (setup, slab) = (on_earth(0.5, 0.4).accuracy(0.01), block([1.0, 1.0, 0.2], v(0.0, 0.0, 0.1)));
+    let run = setup.with([floor(), slab.clone().velocity([2.0, 0.0, 0.0])]).time_stepped().after(1.0);
+    assert!(run.world.fallbacks() > 0);
+    close(run.body(1).position().x, 2.0 / (0.4 * G), 1e-3);
+    let run = setup.with([floor(), slab.angular_velocity([0.0, 0.0, 10.0])]).time_stepped().after(0.5).balanced(1e-3);
+    let braking = 0.4 * G * (2f64.sqrt() + 1f64.asinh());
+    close((10.0 - run.body(1).angular_velocity().z) / 0.5, braking, 0.2 * braking);
+}
+
 #[test]
 fn time_stepping_takes_no_more_from_a_bouncing_body_than_events_do() {
     let world = on_earth(0.9, 0.3).dt(0.005).with([floor(), block([0.4, 4.0, 0.2], v(0.0, 0.0, 0.4))]).world;

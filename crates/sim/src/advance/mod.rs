@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | [`sphere_gas`] | a whole world of free spheres, through a whole step |
 //! | [`closed_form`] | a body that meets nothing new: in free flight, or a ball on a static plane |
-//! | [`lone_chain`] | a [`region`] of one row of ball joints that nothing is near, through its whole slice |
+//! | [`lone_chain`] | a [`region`] of one row of ball joints that touches nothing, through its whole slice |
 //! | [`event_driven`] | a region, from one exact event to the next |
 //! | [`time_stepping`] | the rest of a region's slice, if its events cost too much |
 //!

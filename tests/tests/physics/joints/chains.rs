@@ -52,6 +52,22 @@ fn a_chain_falls_in_a_heap_and_stays_whole() {
 }
 
 #[test]
+fn chains_that_fall_in_a_draft_stay_whole_and_come_to_lie_on_the_floor() {
+    let setup = on_earth(0.3, 0.6).accuracy(0.01);
+    let mut run = setup.with([floor()]);
+    for number in 0..8 {
+        let pitch = turn(Z, f64::from(number)) * hanging(0.3 + 0.04 * f64::from(number)) * 0.5;
+        Chain { top: v(12.0 * f64::from(number), 0.0, 6.0), pitch, links: 10, hangs: false }
+            .add_to(&mut run.world, &setup.material);
+    }
+    let run = run.after(4.0).balanced(0.01);
+    let energy = run.world.energy();
+    assert!(run.rise < 1e-3 * energy.initial && energy.kinetic < 1e-4 * energy.initial, "{} {energy:?}", run.rise);
+    assert!(run.world.fallbacks() > 0 && widest_gap(&run.world) < 1e-3, "{}", widest_gap(&run.world));
+    assert!(run.deepest_overlap() < 5e-3, "{}", run.deepest_overlap());
+}
+
+#[test]
 fn chains_hold_together_in_a_time_stepped_pile() {
     let run = chains_in_a_pile().after(5.0).balanced(0.05);
     let energy = run.world.energy();

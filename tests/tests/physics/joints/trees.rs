@@ -43,6 +43,21 @@ fn a_pendulum_that_swings_far_off_its_course_in_one_step_hits_what_is_there() {
     }
 }
 
+/// The tip goes round on a unit circle, and a wall cuts `depth` off that. The whole graze may lie within one substep.
+#[test]
+fn a_link_that_only_grazes_a_wall_hits_it() {
+    let bar = Body::new(Shape::capsule(0.05, 2.0)).orientation(turn(Y, std::f64::consts::FRAC_PI_2));
+    for (body, centre) in [(bob(ORIGIN), X), (bar, ORIGIN)] {
+        for (rate, depth) in [3.0, 11.0, 47.0].into_iter().flat_map(|it| [1e-2, 1e-4, -1e-4].map(|depth| (it, depth))) {
+            let wall = fixed(Shape::cuboid([4.0, 1.0, 4.0]), Y * (1.55 - depth));
+            let run = in_space(1.0, 0.0).with([turning(body.clone(), centre, Z * rate), wall]);
+            let run = run.hung(0, Joint::ball(ORIGIN)).after(2.0 / rate);
+            assert_eq!(run.impacts.len(), usize::from(depth > 0.0), "{rate} {depth}");
+            run.impacts.iter().for_each(|it| close(it.time, (1.0 - depth).asin() / rate, 1e-6));
+        }
+    }
+}
+
 /// A crooked chain of unlike links that turns as a whole about a post, and may hang from that. The links are listed
 /// from `first` on and round again, and the joints point either way.
 fn crooked_chain(count: usize, first: usize, hangs: bool, joint: impl Fn(Vec3) -> Joint) -> Run {
