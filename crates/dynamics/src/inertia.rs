@@ -105,6 +105,17 @@ impl Inertia {
         bound.max(angular_velocity.norm_squared()).sqrt()
     }
 
+    /// At most the angular acceleration in free rotation, given that speed. By Euler's equations it is I⁻¹ (L × ω), which
+    /// for a symmetric top is ω⊥ ω∥ (1 − I∥ / I⊥).
+    #[inline]
+    pub fn top_angular_acceleration(&self, angular_momentum: Vec3, top_speed: f64) -> f64 {
+        match self.symmetry {
+            Symmetry::Ball => 0.0,
+            Symmetry::Top(_) => top_speed * top_speed,
+            Symmetry::None => self.inverse.trace() * angular_momentum.norm() * top_speed,
+        }
+    }
+
     /// At most the angular acceleration for each radian by which a unit force on an arm, given in the body's own frame,
     /// is turned off that arm.
     #[inline]

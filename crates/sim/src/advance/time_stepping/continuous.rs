@@ -5,11 +5,11 @@
 //! and costs them the rest of the substep.
 
 use carom_dynamics::{Shifted, State, Trajectory, Wrench};
-use carom_geom::Vec3;
 use carom_geom::toi::{Couple, Moving, Toi, time_to_sink};
+use carom_geom::{Vec3, gap_along};
 
-use super::bodies::{Bodies, CHUNK};
-use super::contacts::Contacts;
+use super::bodies::{Bodies, Body, CHUNK};
+use super::contacts::{Candidate, Contacts};
 use super::jam::crushed;
 use super::travel::Travel;
 use crate::advance::region::Region;
@@ -164,7 +164,7 @@ fn sweep<'a>(
             if it.clearance - closing <= -depth {
                 it.clearance = it.clearance.max(a.gap(b));
             }
-            if !is_first || it.clearance - closing <= -depth {
+            if !is_first || (it.clearance - closing <= -depth && !is_parted(it, bodies, substep, depth)) {
                 let moving = |side: usize| bodies.moving(region, it.bodies[side] as usize, end);
                 let mut pair = [moving(0), moving(1)];
                 (0..2).for_each(|side| slow(&mut pair[side], span, shares[it.bodies[side] as usize]));
@@ -175,6 +175,18 @@ fn sweep<'a>(
         breaches
     });
     found.concat()
+}
+
+/// Whether the normal of two convex bodies shows that they sink by less than `depth`.
+#[inline]
+fn is_parted(it: &Candidate, bodies: &Bodies, substep: f64, depth: f64) -> bool {
+    let ([Body { piece: Some(a), .. }, Body { piece: Some(b), .. }], [point, ..]) =
+        (it.of(&bodies.all), &it.points[..])
+    else {
+        return false;
+    };
+    let [first, second] = it.of(&bodies.travels);
+    gap_along(a, b, point.normal) - first.closing_along(second, [a, b], point.normal, substep) > -depth
 }
 
 fn carry_contacts(bodies: &Bodies, contacts: &mut Contacts, substep: f64, shares: &[f64]) {

@@ -2,8 +2,8 @@
 
 use carom_dynamics::constraint::SolverBody;
 use carom_dynamics::{Shifted, State};
-use carom_geom::Vec3;
 use carom_geom::toi::{MotionSample, Moving};
+use carom_geom::{Piece, Vec3};
 
 use crate::bodies::{MovingBody, Properties};
 use crate::space;
@@ -20,6 +20,8 @@ pub(super) struct Travel {
     /// The most that a shake moves it off its parabola, and that it turns.
     swerve: f64,
     pub turn: f64,
+    /// The most that its turning moves a point off a straight line, in radii.
+    curl: f64,
 }
 
 impl Travel {
@@ -43,6 +45,7 @@ impl Travel {
             acceleration: limits.acceleration,
             swerve: limits.shake / 2.0 * substep * substep,
             turn: if lasts { (limits.angular_speed * substep).min(2.0) } else { 2.0 },
+            curl: if lasts { curl(limits.angular_speed, limits.angular_acceleration, substep) } else { f64::INFINITY },
         }
     }
 
@@ -70,6 +73,7 @@ impl Travel {
             acceleration,
             swerve: 0.0,
             turn,
+            curl: curl(speed, properties.inertia.top_angular_acceleration(state.angular_momentum, speed), substep),
         }
     }
 
@@ -88,6 +92,23 @@ impl Travel {
             turn => turn * it.radius.min(space::offset(it.centre, rest.centre).norm() + rest.radius + travel),
         };
         travel + swept(self, other) + swept(other, self)
+    }
+
+    /// The same for two convex bodies, along a direction from the first to the second and at any time in the substep.
+    /// While points go straight, the gap along it is concave in time, and so is least at one end.
+    #[inline]
+    pub(super) fn closing_along(&self, other: &Self, [a, b]: [&Piece; 2], normal: Vec3, substep: f64) -> f64 {
+        let curved = |it: &Self| it.swerve + if it.turn > 0.0 { it.curl * it.radius } else { 0.0 };
+        let straight = self.gain(a, normal, substep) + other.gain(b, -normal, substep);
+        straight.max(0.0) + curved(self) + curved(other) + self.bulge(other, substep)
+    }
+
+    /// How much farther its shape would reach along a direction if all points went straight.
+    #[inline]
+    fn gain(&self, piece: &Piece, direction: Vec3, substep: f64) -> f64 {
+        let reach = |direction: Vec3| -piece.least_along(-direction) - self.centre.dot(&direction);
+        let tilted = direction + direction.cross(&self.angular_velocity) * substep;
+        self.velocity.dot(&direction) * substep + if self.turn > 0.0 { reach(tilted) - reach(direction) } else { 0.0 }
     }
 
     /// The gap within which two bodies may meet, if a kick stops either of them. Beyond `most`, that is left to the
@@ -109,6 +130,12 @@ impl Travel {
     pub(super) fn gap(&self, other: &Self) -> f64 {
         space::offset(self.centre, other.centre).norm() - self.radius - other.radius
     }
+}
+
+/// A point at the radius r accelerates by at most (ω² + α) r.
+#[inline]
+fn curl(angular_speed: f64, angular_acceleration: f64, substep: f64) -> f64 {
+    (angular_speed * angular_speed + angular_acceleration) * substep * substep / 2.0
 }
 
 impl Shifted for Travel {
