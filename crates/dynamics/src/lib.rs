@@ -11,6 +11,7 @@
 //! - [`Trajectory`] is every way that a body moves between events.
 
 pub mod audit;
+mod both;
 pub mod constraint;
 mod drag;
 pub mod impact;

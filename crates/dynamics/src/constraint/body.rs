@@ -128,7 +128,7 @@ impl SolverBody {
     #[inline]
     pub(crate) fn as_momentum(&self, [a, b, c, d, e, f]: Scaled) -> [Vec3; 2] {
         // Cramer's rule for U L = (d, e, f), with each row scaled so that the products stay in range.
-        let unit = self.root_inverse_inertia.amax().recip();
+        let unit = self.root_inverse_inertia.as_slice().iter().map(|it| it.abs()).sum::<f64>().recip();
         let [x, y, z] = [0, 1, 2].map(|row| self.root_inverse_inertia.row(row).transpose() * unit);
         let angular = (y.cross(&z) * d + z.cross(&x) * e + x.cross(&y) * f) * (unit / x.dot(&y.cross(&z)));
         [Vec3::new(a, b, c) * self.root_inverse_mass, angular]

@@ -50,6 +50,7 @@ impl Constraints {
             rows: 0,
             cones: 0,
             always_grips: false,
+            shares_a_point: false,
             first_row,
             first_jacobian,
             first_cone,
@@ -199,7 +200,7 @@ impl BlockBuilder<'_> {
         }));
         wrenches.extend((0..3).map(|axis| Wrench { linear: Vec3::ith(axis, 1.0), angular: Vec3::zeros() }));
         let block = &mut blocks[self.block];
-        (block.rows, block.scalars) = (block.rows + 3, block.scalars + 3);
+        (block.rows, block.scalars, block.shares_a_point) = (block.rows + 3, block.scalars + 3, true);
     }
 
     /// As [`Self::row`], for one whose impulse counts towards the limit of the block's friction.

@@ -103,6 +103,8 @@ pub(crate) struct Block {
     pub cones: u8,
     /// Its cones can act with no normal impulse.
     pub always_grips: bool,
+    /// It has the rows of [`BlockBuilder::pin`].
+    pub shares_a_point: bool,
     pub first_row: u32,
     pub first_jacobian: u32,
     pub first_cone: u32,

@@ -4,7 +4,7 @@
 //! joint gives way to a force F there by C F + d. With that, a link's outer force follows from its inner one, which
 //! leaves the C and d of the next joint. In the middle the two halves must accelerate alike.
 
-use super::both::{Both, Symmetric, Vector, swapped};
+use crate::both::{Both, Symmetric, Vector, swapped};
 
 /// An orientation, as a quaternion of any length, and an angular momentum. Or the rates of those.
 pub(super) type Turning = [Both; 7];

@@ -2,7 +2,7 @@
 
 use carom_geom::Vec3;
 
-use super::both::{Both, set_half};
+use crate::both::{Both, set_half};
 use super::forces::{Links, Turning};
 use crate::integrator::Member;
 

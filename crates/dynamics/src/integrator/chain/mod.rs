@@ -3,12 +3,11 @@
 //! Its links' orientations say where all of it is, so only they are integrated, and its joints cannot come apart. The
 //! [`super::Integrator`] gives the same motion at several times the cost.
 
-mod both;
 mod forces;
 mod layout;
 
 use arrayvec::ArrayVec;
-use both::{Both, Vector};
+
 use carom_geom::{Quat, Vec3};
 use forces::{Placed, Turning};
 pub use layout::Pin;
@@ -17,6 +16,7 @@ use nalgebra::Quaternion;
 
 use super::scheme::{ATTEMPTS, MOST_STAGES, Scheme, Trial, end_of, even_length};
 use super::{Member, Request, Unsolved};
+use crate::both::{Both, Vector};
 use crate::tuning::{CHAIN_DRIFT, SUBSTEP_TURN};
 use crate::{State, Wrench};
 

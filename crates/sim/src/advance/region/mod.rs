@@ -144,7 +144,7 @@ impl<'a> Region<'a> {
                 let turning = if it.properties.is_round {
                     0.0
                 } else {
-                    it.state.angular_velocity(&it.properties.inertia).norm_squared()
+                    it.state.squared_turning(&it.properties.inertia)
                 };
                 squares += it.state.velocity.norm_squared() / (it.properties.radius * it.properties.radius) + turning;
                 driving = driving.max(it.properties.drag_rate(it.state.velocity) * SHAKE_PHASE / SPRING_PHASE);

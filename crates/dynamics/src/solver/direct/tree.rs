@@ -1,33 +1,22 @@
-//! The ball joints and rods that close no loop, solved together and exactly after each sweep.
+//! Pins that close no loop, eliminated from the leaves inwards as in Featherstone's articulated-body method.
 //!
-//! Row by row, a sweep carries a force along a chain by about one link. These joints are instead eliminated from the
-//! leaves inwards, as in Featherstone's articulated-body method. A body that others hang from answers an impulse by a
-//! matrix P, which starts as the identity. A joint with the Jacobians C on its child and J on its parent has the
-//! response D = C P Cᵀ + J P Jᵀ, and eliminating it takes (P Jᵀ) D⁻¹ (P Jᵀ)ᵀ from the parent's P.
+//! A body that others hang from answers an impulse by a matrix P, which starts as the identity. A joint with the
+//! Jacobians C on its child and J on its parent has the response D = C P Cᵀ + J P Jᵀ, and eliminating it takes
+//! (P Jᵀ) D⁻¹ (P Jᵀ)ᵀ from the parent's P.
 
 use std::array::from_fn;
-use std::ops::Range;
 
-use super::sweep::coast;
+use super::{Pin, Pins};
 use crate::constraint::{Constraints, Row, Scaled, add_scaled, adjugate, dot, dot_both};
 use crate::tuning::TREE_PIVOT;
 
 /// One vector for each of a joint's rows. A rod's last two are zero.
 type Three = [Scaled; 3];
 
-/// The locked rows of one joint.
-#[derive(Clone, Debug, Default)]
-struct Pin {
-    part: usize,
-    block: usize,
-    rows: Range<usize>,
-    /// Its child and its parent, once it is in the order. The place after the last body stands for all fixed ones.
-    bodies: [usize; 2],
-}
-
 /// A joint after its elimination.
 #[derive(Clone, Debug, Default)]
 struct Eliminated {
+    /// Its bodies are its child and then its parent.
     pin: Pin,
     /// On the child and on the parent.
     jacobians: [Three; 2],
@@ -47,13 +36,10 @@ struct Response {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Direct {
-    pins: Vec<Pin>,
+pub(super) struct Tree {
     /// The first `count` are in use. Children come before their parents.
     links: Vec<Eliminated>,
     count: usize,
-    /// For each body, how many of its pins are left and the exclusive or of their places, which is the last one's.
-    left: Vec<[usize; 2]>,
     leaves: Vec<usize>,
     responses: Vec<Response>,
     /// Each body's change while the solve goes inwards, and what the joints give it on the way back.
@@ -61,43 +47,11 @@ pub(super) struct Direct {
     given: Vec<Scaled>,
 }
 
-impl Direct {
-    pub(super) fn forget(&mut self) {
-        self.count = 0;
-    }
-
-    /// Takes the rows of these joints out of the sweeps, unless some nearly depend on each other. Returns how many
-    /// joints it has.
-    pub(super) fn take_over(&mut self, parts: &mut [Constraints], bodies: usize) -> usize {
-        self.list_pins(parts, bodies);
-        self.count = self.eliminate(parts, bodies).unwrap_or(0);
-        for Eliminated { pin, .. } in &self.links[..self.count] {
-            parts[pin.part].blocks[pin.block].direct = pin.rows.len() as u8;
-        }
-        self.count
-    }
-
-    fn list_pins(&mut self, parts: &[Constraints], bodies: usize) {
-        self.pins.clear();
-        self.left.clear();
-        self.left.resize(bodies + 1, [0; 2]);
-        for (part, constraints) in parts.iter().enumerate() {
-            for (number, block) in constraints.blocks.iter().enumerate() {
-                let (end, count) = (block.rows().end, constraints.pin_rows(number));
-                if count > 0 {
-                    let ends = from_fn(|side| block.bodies().get(side).map_or(bodies, |&it| it as usize));
-                    for body in ends {
-                        self.left[body] = [self.left[body][0] + 1, self.left[body][1] ^ self.pins.len()];
-                    }
-                    self.pins.push(Pin { part, block: number, rows: end - count..end, bodies: ends });
-                }
-            }
-        }
-    }
-
-    /// Returns the number of links. Both ends of a chain are leaves at once, which lets the processor overlap their work.
-    fn eliminate(&mut self, parts: &[Constraints], bodies: usize) -> Option<usize> {
-        let Self { pins, links, left, leaves, responses, .. } = self;
+impl Tree {
+    /// `None` if it has no leaf, or some pins nearly depend on others. Both ends of a limb are leaves at once, which lets
+    /// the processor overlap their work.
+    pub(super) fn eliminate(&mut self, Pins { all: pins, of_body: left }: &mut Pins, parts: &[Constraints]) -> Option<()> {
+        let (Self { links, leaves, responses, .. }, bodies) = (&mut *self, left.len() - 1);
         links.resize_with(links.len().max(pins.len()), Eliminated::default);
         leaves.clear();
         leaves.extend((0..bodies).filter(|&body| left[body][0] == 1));
@@ -112,39 +66,20 @@ impl Direct {
             left[parent] = [left[parent][0] - 1, left[parent][1] ^ place];
             leaves.extend((parent < bodies && left[parent][0] == 1).then_some(parent));
             (link.pin, count) = (Pin { bodies: [child, parent], ..pin.clone() }, count + 1);
-            link.take_jacobians(part, side);
+            link.take_jacobians(parts, side);
             link.eliminate(&part.rows[pin.rows.clone()], responses)?;
         }
-        Some(count)
+        self.count = count;
+        (count > 0).then_some(())
     }
 
+    /// Its pins, with the impulses that were last found for them.
     #[inline]
-    pub(super) fn is_empty(&self) -> bool {
-        self.count == 0
+    pub(super) fn impulses(&self) -> impl Iterator<Item = (&Pin, [f64; 3])> {
+        self.links[..self.count].iter().map(|it| (&it.pin, it.values))
     }
 
-    /// Hands its rows back to the sweeps.
-    pub(super) fn release(&mut self, parts: &mut [Constraints]) {
-        let links = &self.links[..std::mem::take(&mut self.count)];
-        links.iter().for_each(|it| parts[it.pin.part].blocks[it.pin.block].direct = 0);
-    }
-
-    /// Leaves its rows with no velocity. As in a sweep, each impulse first moves on by `momentum` times its last change.
-    #[inline]
-    pub(super) fn relax(&mut self, parts: &mut [Constraints], changes: &mut [Scaled], momentum: f64) {
-        if self.is_empty() {
-            return;
-        }
-        self.find(parts, changes, true);
-        for Eliminated { pin, values, .. } in &self.links[..self.count] {
-            let rows = &mut parts[pin.part].rows[pin.rows.clone()];
-            for (index, impulse) in values.iter().enumerate() {
-                rows.get_mut(index).into_iter().for_each(|row| row.impulse = coast(row, momentum) + impulse);
-            }
-        }
-    }
-
-    /// Adds to `changes` what its rows would do to be left with no velocity, with their offsets or without.
+    /// Adds what the pins do to `changes`.
     pub(super) fn find(&mut self, parts: &[Constraints], changes: &mut [Scaled], with_offsets: bool) {
         self.go_inwards(parts, changes, with_offsets);
         self.go_outwards();
@@ -188,10 +123,8 @@ impl Direct {
 impl Eliminated {
     /// The child is on this side of its block. A fixed body has no Jacobian.
     #[inline(always)]
-    fn take_jacobians(&mut self, part: &Constraints, child: usize) {
-        let (block, rows) = (&part.blocks[self.pin.block], &self.pin.rows);
-        let all = &part.jacobians[block.jacobian(rows.start - block.first_row as usize).start..];
-        let sides = usize::from(block.sides);
+    fn take_jacobians(&mut self, parts: &[Constraints], child: usize) {
+        let ((all, sides), rows) = (self.pin.jacobians(parts), &self.pin.rows);
         for (jacobians, side) in self.jacobians.iter_mut().zip([child, 1 - child]) {
             for (row, jacobian) in jacobians.iter_mut().enumerate() {
                 *jacobian = if row < rows.len() && side < sides { all[row * sides + side] } else { [0.0; 6] };
