@@ -146,11 +146,12 @@ pub trait Shifted: Clone {
     /// Its image. That is itself if the shift is zero, as it nearly always is.
     #[inline(always)]
     fn image(&self, shift: Vec3) -> Cow<'_, Self> {
-        let mut image = Cow::Borrowed(self);
-        if shift != Vec3::zeros() {
-            image.to_mut().shift(shift);
+        if shift == Vec3::zeros() {
+            return Cow::Borrowed(self);
         }
-        image
+        let mut image = self.clone();
+        image.shift(shift);
+        Cow::Owned(image)
     }
 }
 

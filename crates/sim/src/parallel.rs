@@ -48,6 +48,11 @@ pub(crate) fn map_into<T: Send>(all: &mut Vec<T>, count: usize, chunk: usize, ma
     (0..count).into_par_iter().with_min_len(chunk / 2).map(make).collect_into_vec(all);
 }
 
+/// Of items that all differ, so that their order is the same on any threads.
+pub(crate) fn sort<T: Ord + Send>(items: &mut [T]) {
+    if items.len() <= LIGHT { items.sort_unstable() } else { items.par_sort_unstable() }
+}
+
 /// As [`chunks`], over two lists of one length.
 pub(crate) fn zip_chunks<A: Send, B: Send, R: Send>(
     first: &mut [A],

@@ -185,12 +185,15 @@ pub(crate) const CHAIN_SINKING: f64 = 0.25;
 /// A chain's kick ends after this many sweeps if nothing then sinks. Its links go on shifting their friction among
 /// themselves in later kicks. Higher, and its settling costs more; lower, and it takes longer to sleep.
 pub(crate) const CHAIN_SWEEPS: usize = 40;
-/// In a draft, a lively chain's kick ends after this many, or the second figure if it ends a slice. Higher, and its fall
-/// costs more; lower, and its friction is too weak.
-pub(crate) const DRAFT_CHAIN_SWEEPS: [usize; 2] = [3, 1];
+/// In a draft, a lively chain's kick ends after this many. Higher, and its fall costs more; lower, and its friction is too
+/// weak.
+pub(crate) const DRAFT_CHAIN_SWEEPS: usize = 3;
 /// It goes on if a link would sink this many times as fast as is otherwise left. Higher, and links are lifted out of the
 /// floor, which adds energy; lower, and most kicks take all their sweeps.
 pub(crate) const DRAFT_CHAIN_SINKING: f64 = 8.0;
+/// Its joints are aimed again only if a link turns by this many radians in the substep. Higher, and a whip loses energy;
+/// lower, and most kicks look for a change that is not there.
+pub(crate) const DRAFT_AIM_TURN: f64 = 0.2;
 /// A quiet region with no warm start may take this many times the work, and the second figure in the rest of that
 /// slice. Higher, and loading a pile takes long; lower, and it slumps before its contacts bear it.
 pub(crate) const COLD_START: [usize; 2] = [100, 24];

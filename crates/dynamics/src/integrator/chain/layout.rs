@@ -2,8 +2,8 @@
 
 use carom_geom::Vec3;
 
-use crate::both::{Both, set_half};
 use super::forces::{Links, Turning};
+use crate::both::{Both, set_half};
 use crate::integrator::Member;
 
 const NONE: usize = usize::MAX;

@@ -126,12 +126,7 @@ impl Chain {
         self.note_accelerations(0);
         for _ in 0..ATTEMPTS {
             let (scheme, length) = (trial.scheme(), trial.length);
-            for number in 1..=scheme.last {
-                self.extrapolate(scheme.stages[number], length);
-                self.evaluate(number)?;
-                self.note_accelerations(number);
-            }
-            let error = scheme.error(|weights| self.estimate(weights, length, speed)) / request.tolerance;
+            let error = self.attempt(scheme, length, speed)? / request.tolerance;
             let suggestion = trial.suggest(error);
             if error <= 1.0 {
                 return Ok(Swing {
@@ -190,6 +185,26 @@ impl Chain {
     /// The place of the pin that it hangs from, if any, and the ground's side of that.
     pub fn hanger(&self) -> Option<[usize; 2]> {
         self.layout.seats[0].pin.map(|[pin, side]| [pin, 1 - side])
+    }
+
+    /// Finds the stages after the first, and returns the error.
+    #[inline]
+    fn attempt(&mut self, scheme: &Scheme, length: f64, speed: f64) -> Result<f64, Unsolved> {
+        // Links that neither turn nor begin to, as in a fall from rest, are the same at every stage.
+        if let [first, others @ ..] = &mut self.stages
+            && first.0.as_flattened().iter().all(|&rate| rate == Both::ZERO)
+        {
+            others.iter_mut().for_each(|stage| stage.1 = first.1);
+            others[scheme.last - 1].0.clone_from(&first.0);
+            self.extrapolate(&[], length);
+            return Ok(0.0);
+        }
+        for number in 1..=scheme.last {
+            self.extrapolate(scheme.stages[number], length);
+            self.evaluate(number)?;
+            self.note_accelerations(number);
+        }
+        Ok(scheme.error(|weights| self.estimate(weights, length, speed)))
     }
 
     /// Makes the stage at hand the start, plus the earlier stages' rates times these weights and `length`.

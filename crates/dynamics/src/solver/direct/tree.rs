@@ -50,7 +50,11 @@ pub(super) struct Tree {
 impl Tree {
     /// `None` if it has no leaf, or some pins nearly depend on others. Both ends of a limb are leaves at once, which lets
     /// the processor overlap their work.
-    pub(super) fn eliminate(&mut self, Pins { all: pins, of_body: left }: &mut Pins, parts: &[Constraints]) -> Option<()> {
+    pub(super) fn eliminate(
+        &mut self,
+        Pins { all: pins, of_body: left }: &mut Pins,
+        parts: &[Constraints],
+    ) -> Option<()> {
         let (Self { links, leaves, responses, .. }, bodies) = (&mut *self, left.len() - 1);
         links.resize_with(links.len().max(pins.len()), Eliminated::default);
         leaves.clear();

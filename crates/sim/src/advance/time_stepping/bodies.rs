@@ -92,7 +92,10 @@ impl<'a> Bodies<'a> {
         self.states.clear();
         self.states.extend(order.iter().map(|it| members[it.1 as usize].state));
         let Self { all, states, solver, awake, .. } = self;
-        parallel::map_into(all, order.len(), CHUNK, |index| Body::new(region, order[index].1, &states[index]));
+        all.resize_with(order.len(), || Body::of(region, 0));
+        parallel::chunks(all, CHUNK, |first, all| {
+            (first..).zip(all).for_each(|(index, it)| it.renew(region, order[index].1, &states[index]));
+        });
         parallel::map_into(solver, order.len(), 2 * CHUNK, |index| {
             all[index].for_solver(if index < *awake { index as u32 } else { FIXED }, &states[index])
         });
@@ -138,7 +141,8 @@ impl<'a> Bodies<'a> {
     /// Adds the members that the region has taken in, none of which is awake.
     pub(super) fn catch_up(&mut self, region: &Region<'a>) {
         for (member, it) in (0..).zip(&region.members).skip(self.places.len()) {
-            let body = Body::new(region, member, &it.state);
+            let mut body = Body::of(region, member);
+            body.place(region, &it.state, region.now);
             self.places.push(self.all.len() as u32);
             self.all.push(body);
             self.states.push(it.state);
@@ -247,12 +251,20 @@ impl<'a> Bodies<'a> {
 }
 
 impl<'a> Body<'a> {
-    #[inline(always)]
-    fn new(region: &Region<'a>, member: u32, state: &State) -> Self {
+    /// It has yet to be placed.
+    #[inline]
+    fn of(region: &Region<'a>, member: u32) -> Self {
         let Member { properties, is_driven, .. } = region.members[member as usize];
-        let mut body = Self { member, properties, is_driven, motion: WORLD, piece: None };
-        body.place(region, state, region.now);
-        body
+        Self { member, properties, is_driven, motion: WORLD, piece: None }
+    }
+
+    /// Makes it another member, in `state`. That is quicker than copying a new one over it.
+    #[inline(always)]
+    fn renew(&mut self, region: &Region<'a>, member: u32, state: &State) {
+        let it = &region.members[member as usize];
+        (self.member, self.properties, self.is_driven) = (member, it.properties, it.is_driven);
+        (self.motion.velocity, self.motion.angular_velocity) = (Vec3::zeros(), Vec3::zeros());
+        self.place(region, state, region.now);
     }
 
     /// Moves it to `state` at `time`. A driven one is wherever its script says.

@@ -192,25 +192,32 @@ pub(super) struct Contacts<'a> {
     pub parts: Vec<Part<'a>>,
     /// How many of the region's links have been seen.
     known: usize,
+    /// Room to sort them in.
+    order: Vec<(u64, u32)>,
 }
 
 impl<'a> Contacts<'a> {
     pub(super) fn load(&mut self, region: &mut Region<'a>, bodies: &mut Bodies<'a>) {
         self.parts.resize_with(halves::part_count(bodies.awake), Part::default);
         self.parts.iter_mut().for_each(|part| part.candidates.clear());
-        self.known = 0;
-        self.catch_up(region, bodies);
         // A body's pairs with fixed ones go together, since there may be seams among those.
-        parallel::chunks(&mut self.parts, 1, |_, part| {
-            part[0]
-                .candidates
-                .sort_by_cached_key(|it| (it.bodies[0].min(it.bodies[1]), it.bodies[0].max(it.bodies[1])));
-        });
+        let mut order = std::mem::take(&mut self.order);
+        order.extend((0..).zip(&region.links).map(|(index, link): (u32, _)| {
+            let [a, b] = link.members.map(|member| u64::from(bodies.places[member as usize]));
+            (a.min(b) << 32 | a.max(b), index)
+        }));
+        parallel::sort(&mut order);
+        self.add(region, bodies, order.drain(..).map(|it| it.1));
+        self.order = order;
     }
 
     /// Adds the links that the region has gained.
     pub(super) fn catch_up(&mut self, region: &mut Region<'a>, bodies: &mut Bodies<'a>) {
-        for index in self.known as u32..region.links.len() as u32 {
+        self.add(region, bodies, self.known as u32..region.links.len() as u32);
+    }
+
+    fn add(&mut self, region: &mut Region<'a>, bodies: &mut Bodies<'a>, links: impl Iterator<Item = u32>) {
+        for index in links {
             let link = &region.links[index as usize];
             let places = link.members.map(|member| bodies.places[member as usize]);
             let slots = places.map(|place| if (place as usize) < bodies.awake { place } else { FIXED });

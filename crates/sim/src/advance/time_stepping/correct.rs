@@ -31,8 +31,15 @@ pub(super) fn remove_overlaps(
     // The deepest overlap: in metres, in what is allowed, and in sizes.
     let deepest = |a: [f64; 3], b: [f64; 3]| [0, 1, 2].map(|index| a[index].max(b[index]));
     let depths = parallel::chunks(&mut contacts.parts, 1, |_, part| {
-        let depths = |(it, depth): (&Candidate, f64)| [depth, depth / it.tolerance.overlap(), depth / it.tolerance.size];
-        part[0].candidates.iter().map(|it| (it, -lowest(it))).filter(|it| it.1 > 0.0).map(depths).fold([0.0; 3], deepest)
+        let depths =
+            |(it, depth): (&Candidate, f64)| [depth, depth / it.tolerance.overlap(), depth / it.tolerance.size];
+        part[0]
+            .candidates
+            .iter()
+            .map(|it| (it, -lowest(it)))
+            .filter(|it| it.1 > 0.0)
+            .map(depths)
+            .fold([0.0; 3], deepest)
     });
     let [depth, excess, sizes] = depths.into_iter().fold([0.0; 3], deepest);
     region.journal.tally.max_penetration = region.journal.tally.max_penetration.max(depth);

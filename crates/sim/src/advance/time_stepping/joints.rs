@@ -129,6 +129,11 @@ impl JointRows {
         self.substep_at(region, self.ends.fastest)
     }
 
+    /// How far the fastest of those turns in the next substep.
+    pub(super) fn turn(&self, kick: &Kick) -> f64 {
+        kick.next * self.ends.fastest
+    }
+
     /// For bodies that turn at up to this rate. Their swinging under load is not solved for, so the substep must be
     /// short beside that too, or a light link that bears a heavy load would swing ever wider.
     fn substep_at(&self, region: &Region, turning: f64) -> f64 {
@@ -264,7 +269,7 @@ impl JointRows {
     ) -> JointWork {
         let (linkage, ground, mut work) = (&self.linkage, ground(), JointWork::default());
         // An aim adds a speed across the motion, in proportion to the turn of a substep.
-        let turn = kick.next * self.ends.fastest;
+        let turn = self.turn(kick);
         work.credit = (!linkage.is_empty()).then(|| bodies.kinetic_energy() * (AIM_LOAN + turn * turn).min(JOINT_LOAN));
         for ((link, placed), aims) in linkage.links.iter().zip(&linkage.placed).zip(&self.aims) {
             for ((axis, load), aim) in placed.locked().iter().zip(link.state.loads.locked).zip(aims) {

@@ -8,8 +8,8 @@ use super::joints::JointRows;
 use super::kick::{Caution, Kick};
 use crate::advance::region::Region;
 use crate::tuning::{
-    CHAIN_SINKING, CHAIN_SWEEPS, COLD_START, DRAFT_CHAIN_SINKING, DRAFT_CHAIN_SWEEPS, JOINT_AIMS, OVERLAP, OVERTURN,
-    SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
+    CHAIN_SINKING, CHAIN_SWEEPS, COLD_START, DRAFT_AIM_TURN, DRAFT_CHAIN_SINKING, DRAFT_CHAIN_SWEEPS, JOINT_AIMS,
+    OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
 };
 
 /// Why a kick must be solved again.
@@ -64,21 +64,31 @@ pub(super) fn find(
         let longest = joints.look_ahead(region, bodies, solver);
         if OVERTURN * longest < kick.next {
             return Err(Retry::Sooner(longest));
-        } else if aims.next().is_none() || !joints.aim_again(region, bodies, solver, kick) {
+        } else if aims.next().is_none()
+            || (is_rough(bodies, kick) && joints.turn(kick) < DRAFT_AIM_TURN)
+            || !joints.aim_again(region, bodies, solver, kick)
+        {
             return Ok(residual);
         }
     }
 }
 
+/// Whether these are lively chains in a draft, whose errors the next kicks mend.
+fn is_rough(bodies: &Bodies, kick: &Kick) -> bool {
+    bodies.is_draft && bodies.is_chain && !kick.is_quiet
+}
+
 /// Returns the error that is left.
 fn solve(region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick, goal: Goal) -> f64 {
     if bodies.is_chain {
-        let (sweeps, leeway) = match bodies.is_draft && !kick.is_quiet {
-            true => (DRAFT_CHAIN_SWEEPS[usize::from(kick.next == 0.0)], DRAFT_CHAIN_SINKING),
+        let (sweeps, leeway) = match is_rough(bodies, kick) {
             false => (CHAIN_SWEEPS, 1.0),
+            true if kick.next > 0.0 => (DRAFT_CHAIN_SWEEPS, DRAFT_CHAIN_SINKING),
+            // No flight follows, in which a link could sink.
+            true => (1, f64::MAX),
         };
         let residual = solver.solve(Goal { work: sweeps * solver.rows(), ..goal }).residual;
-        if residual <= goal.tolerance || residual <= leeway * sinking(region, bodies, kick) {
+        if residual <= goal.tolerance || residual / leeway <= sinking(region, bodies, kick) {
             return residual;
         }
     }
