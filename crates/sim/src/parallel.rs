@@ -48,6 +48,15 @@ pub(crate) fn map_into<T: Send>(all: &mut Vec<T>, count: usize, chunk: usize, ma
     (0..count).into_par_iter().with_min_len(chunk / 2).map(make).collect_into_vec(all);
 }
 
+/// Does two things, side by side if the second has more than a `chunk` of items.
+pub(crate) fn both(first: impl FnOnce() + Send, (count, chunk): (usize, usize), second: impl FnOnce() + Send) {
+    if count <= chunk {
+        (first(), second())
+    } else {
+        rayon::join(first, second)
+    };
+}
+
 /// Of items that all differ, so that their order is the same on any threads.
 pub(crate) fn sort<T: Ord + Send>(items: &mut [T]) {
     if items.len() <= LIGHT { items.sort_unstable() } else { items.par_sort_unstable() }

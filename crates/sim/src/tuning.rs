@@ -156,6 +156,9 @@ pub(crate) const LONE_BLOW: f64 = 0.005;
 /// Contacts are taken in this share of the size beyond where present speeds could close them, since a solve changes the
 /// speeds. Higher, and there are more idle rows; lower, and the narrow phase runs more often.
 pub(crate) const SPECULATION: f64 = 0.006;
+/// And this many times as far as those speeds call for, if the points may serve a later substep of the slice. The same
+/// holds of it.
+pub(crate) const SPARE_REACH: f64 = 1.3;
 /// A step between two loose bodies counts as none below this many of the overlaps that are left alone. Higher, and a body
 /// glides over a real step; lower, and it snags where its own weight has pressed the first body down.
 pub(crate) const FLUSH_TOPS: f64 = 2.0;
@@ -185,15 +188,6 @@ pub(crate) const CHAIN_SINKING: f64 = 0.25;
 /// A chain's kick ends after this many sweeps if nothing then sinks. Its links go on shifting their friction among
 /// themselves in later kicks. Higher, and its settling costs more; lower, and it takes longer to sleep.
 pub(crate) const CHAIN_SWEEPS: usize = 40;
-/// In a draft, a lively chain's kick ends after this many. Higher, and its fall costs more; lower, and its friction is too
-/// weak.
-pub(crate) const DRAFT_CHAIN_SWEEPS: usize = 3;
-/// It goes on if a link would sink this many times as fast as is otherwise left. Higher, and links are lifted out of the
-/// floor, which adds energy; lower, and most kicks take all their sweeps.
-pub(crate) const DRAFT_CHAIN_SINKING: f64 = 8.0;
-/// Its joints are aimed again only if a link turns by this many radians in the substep. Higher, and a whip loses energy;
-/// lower, and most kicks look for a change that is not there.
-pub(crate) const DRAFT_AIM_TURN: f64 = 0.2;
 /// A quiet region with no warm start may take this many times the work, and the second figure in the rest of that
 /// slice. Higher, and loading a pile takes long; lower, and it slumps before its contacts bear it.
 pub(crate) const COLD_START: [usize; 2] = [100, 24];
@@ -215,6 +209,21 @@ pub(crate) const MOST_DEEPENING: f64 = 4.0;
 pub(crate) const SIMULTANEOUS: f64 = 1e-3;
 /// The most substeps in a slice. Higher, and a very long step may take very long; lower, and such a step is rough.
 pub(crate) const MOST_SUBSTEPS: f64 = 4096.0;
+
+// A *rough* kick, which is that of lively chains in a draft.
+
+/// It ends after this many sweeps. Higher, and a fall costs more; lower, and friction is too weak.
+pub(crate) const ROUGH_SWEEPS: usize = 3;
+/// It goes on if a link would sink this many times as fast as is otherwise left. Higher, and links are lifted out of the
+/// floor, which adds energy; lower, and most kicks take all their sweeps.
+pub(crate) const ROUGH_SINKING: f64 = 8.0;
+/// Its joints are aimed again only if a link turns by this many radians in the substep. Higher, and a whip loses energy;
+/// lower, and most kicks look for a change that is not there.
+pub(crate) const ROUGH_TURN: f64 = 0.2;
+/// A point rebounds only at this many times its rest speed, and its impulse is found to this many times the usual error.
+/// Higher, and a chain settles early; lower, and small hops take a third of all sweeps.
+pub(crate) const ROUGH_HOP: f64 = 2.5;
+pub(crate) const ROUGH_REBOUND: f64 = 2.0;
 
 // The broad phase.
 

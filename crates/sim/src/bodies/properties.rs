@@ -4,7 +4,7 @@ use carom_geom::Pieces;
 use std::sync::Arc;
 
 use carom_dynamics::{Drag, Inertia, Material, State};
-use carom_geom::{Frame, Shape, Vec3};
+use carom_geom::{Aabb, Frame, Shape, Vec3};
 
 use crate::bodies::{Scripted, Traits};
 use crate::{Body, InputError, Motion, limits};
@@ -135,7 +135,20 @@ impl Properties {
             && [tensor.m11 - tensor.m22, tensor.m12, tensor.m13, tensor.m23] == [0.0; 4]
     }
 
-    /// The greatest speed of its material in this state.
+    /// Whether none of its material is faster than `speed`. A slender body that spins about its length is much slower
+    /// than [`Self::top_speed`] says, which the corners of its box show.
+    pub(crate) fn is_slower(&self, state: &State, speed: f64) -> bool {
+        let (left, turning) = (speed - state.velocity.norm(), state.angular_velocity(&self.inertia));
+        let is_slender = |bounds: Aabb| {
+            let half = (bounds.max - self.centre).sup(&(self.centre - bounds.min));
+            let rate = state.orientation.inverse_transform_vector(&turning).abs();
+            (rate.yzx().component_mul(&half.zxy()) + rate.zxy().component_mul(&half.yzx())).norm() <= left
+        };
+        turning.norm() * self.radius <= left
+            || (turning.norm() * self.thickness <= left && self.shape.bounds(&Frame::IDENTITY).is_some_and(is_slender))
+    }
+
+    /// No less than the speed of any of its material in this state.
     #[inline]
     pub(crate) fn top_speed(&self, state: &State) -> f64 {
         state.velocity.norm() + state.angular_velocity(&self.inertia).norm() * self.radius
@@ -230,4 +243,21 @@ fn mass_of(body: &Body) -> Result<(Vec3, Inertia), InputError> {
         )
     })?;
     Ok((centre, inertia))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bar_that_spins_about_its_length_is_as_fast_as_its_edges() {
+        let (bar, orientation) =
+            (Body::new(Shape::cuboid([0.6, 0.8, 10.0])), carom_geom::rotation(Vec3::new(0.3, 0.5, 0.7)));
+        let bar = Properties::new(bar).unwrap();
+        for (axis, reach) in [(Vec3::z(), 0.5), (Vec3::x(), 25.16f64.sqrt())] {
+            let angular_momentum = bar.inertia.angular_momentum(&orientation, orientation * axis * 2.0);
+            let state = State { centre: Vec3::x(), velocity: Vec3::zeros(), angular_momentum, orientation };
+            assert!(bar.is_slower(&state, 2.001 * reach) && !bar.is_slower(&state, 1.999 * reach));
+        }
+    }
 }

@@ -21,7 +21,7 @@ pub(crate) fn is_at_rest(
 ) -> bool {
     let speed = REST_SPEED * precision * (gravity * body.thickness).sqrt();
     state.velocity.amax() <= speed
-        && body.top_speed(state) <= speed
+        && body.is_slower(state, speed)
         && load == Wrench::default()
         && acceleration() <= precision * gravity
 }

@@ -5,13 +5,13 @@ use carom_geom::Vec3;
 
 use super::touch::deepest_touch;
 use crate::advance::Slice;
-use crate::advance::region::Regions;
+use crate::advance::region::{Outcome, Regions};
 use crate::advance::sphere_gas::{SphereGas, Stepped};
 use crate::bodies::Mode;
 use crate::broad_phase::BroadPhase;
 use crate::joints::Status;
 use crate::rules::journal::Journal;
-use crate::{StepError, World};
+use crate::{StepError, World, parallel};
 
 /// What the step keeps between calls for speed alone. Losing it changes no result.
 #[derive(Clone, Debug, Default)]
@@ -106,7 +106,7 @@ impl World {
             return;
         }
         let (store, graph, pairs) = (&self.store, &self.graph, &self.workspace.broad_phase.pairs);
-        let overlapping = crate::parallel::gather(pairs.len(), crate::parallel::MEDIUM, |index, overlapping| {
+        let overlapping = parallel::gather(pairs.len(), parallel::MEDIUM, |index, overlapping| {
             let free = pairs[index].bodies().into_iter().filter(|&body| store.modes[body as usize] == Mode::Free);
             overlapping.extend(free.filter(|_| deepest_touch(store, graph, pairs[index], true).is_some()));
         });
@@ -160,25 +160,43 @@ impl World {
         }
     }
 
-    /// Writes what the regions did into the world, in the order of their first bodies.
-    fn commit_regions(&mut self) {
-        let (mut journal, mut sleepers) = (Journal::default(), Vec::new());
-        for outcome in self.workspace.regions.outcomes() {
-            journal.append(&mut outcome.journal);
-            for &(index, state, is_broken) in &outcome.joints {
+    /// Writes the regions' bodies and joints into the world. Returns their journals in the order of their first bodies,
+    /// and the bodies that have gone to sleep.
+    fn take_outcomes(&mut self) -> (Journal, Vec<u32>) {
+        let (mut journal, mut sleepers, mut joined, mut ends) =
+            (Journal::default(), Vec::new(), Vec::new(), Vec::new());
+        for Outcome { bodies, joints, journal, balance, .. } in self.workspace.regions.outcomes() {
+            joined.extend((!joints.is_empty()).then_some(&*joints));
+            ends.push((bodies, journal, &*balance));
+        }
+        let write_bodies = || {
+            for (bodies, own, balance) in ends {
+                journal.append(own);
+                for end in bodies {
+                    let body = end.body as usize;
+                    (self.store.states[body], self.store.modes[body], self.paces[body]) =
+                        (end.state, end.mode, end.pace);
+                    std::mem::swap(&mut self.graph.edges[body], &mut end.edges);
+                    balance.iter().for_each(|balance| self.log.balances[body].add(balance));
+                    sleepers.extend((end.mode == Mode::Asleep).then_some(end.body));
+                }
+            }
+        };
+        let write_joints = || {
+            for &(index, state, is_broken) in joined.iter().copied().flatten() {
                 self.graph.joints.all[index as usize].state = state;
                 if is_broken {
                     self.graph.joints.retire(index, Status::Broken);
                 }
             }
-            for end in &mut outcome.bodies {
-                let body = end.body as usize;
-                (self.store.states[body], self.store.modes[body], self.paces[body]) = (end.state, end.mode, end.pace);
-                std::mem::swap(&mut self.graph.edges[body], &mut end.edges);
-                outcome.balance.iter().for_each(|balance| self.log.balances[body].add(balance));
-                sleepers.extend((end.mode == Mode::Asleep).then_some(end.body));
-            }
-        }
+        };
+        parallel::both(write_bodies, (joined.len(), 4 * parallel::HEAVY), write_joints);
+        (journal, sleepers)
+    }
+
+    /// Makes what the regions did the world's.
+    fn commit_regions(&mut self) {
+        let (mut journal, mut sleepers) = self.take_outcomes();
         self.graph.joints.refresh(&self.store);
         self.wrap_bodies();
         sleepers.sort_unstable();

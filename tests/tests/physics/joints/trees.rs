@@ -95,3 +95,16 @@ fn a_chain_moves_as_the_general_solver_has_it() {
         near(actual.angular, expected.angular, 1e-8 * expected.angular.norm());
     }
 }
+
+#[test]
+fn a_chain_that_is_let_go_falls_as_one_body_and_a_plumb_one_hangs_still() {
+    let setup = on_earth(1.0, 0.0);
+    for (pitch, hangs) in [(hanging(0.7) * 0.3, false), (Z * -0.3, true)] {
+        let mut run = setup.with([]);
+        Chain { top: ORIGIN, pitch, links: 5, hangs }.add_to(&mut run.world, &setup.material);
+        let (run, fall) = (run.after(0.5).balanced(1e-13), Z * if hangs { 0.0 } else { -G / 8.0 });
+        (0..5).for_each(|link| near(run.body(link).position(), pitch * (link as f64 + 0.5) + fall, 1e-13));
+        close(run.joint(0).force().norm(), if hangs { 0.5 * G } else { 0.0 }, 1e-9);
+        near(run.world.momentum().linear, run.world.expected_momentum().linear, 1e-12);
+    }
+}

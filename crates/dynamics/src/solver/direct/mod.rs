@@ -144,3 +144,57 @@ impl Direct {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use carom_geom::{Frame, Mat3, Vec3, rotation};
+
+    use super::*;
+    use crate::Inertia;
+    use crate::constraint::{SolverBody, add_scaled};
+
+    fn scattered(seed: usize) -> Vec3 {
+        Vec3::from_fn(|axis, _| libm::sin((seed * seed + 7 * axis * seed + axis) as f64))
+    }
+
+    /// Ball joints between unlike links that move anyhow. They point either way, and are listed from the last.
+    fn row_of(count: usize, hangs: bool) -> Constraints {
+        let body = |index: usize| {
+            let mass = [1.0, 30.0, 0.5][index % 3];
+            let inertia = Inertia::new(mass, Mat3::from_diagonal(&Vec3::new(0.2, 0.3, 0.4)) * mass).unwrap();
+            let frame = Frame::new(Vec3::x() * index as f64, rotation(scattered(index)));
+            let mut body = SolverBody::dynamic(((index + 1) % count) as u32, &inertia, frame.origin, &frame.axes);
+            (body.velocity, body.angular_velocity) = (scattered(index + 20), scattered(index + 40));
+            body
+        };
+        let mut part = Constraints::default();
+        for index in (usize::from(!hangs)..count).rev() {
+            let ends =
+                [index.checked_sub(1).map_or(SolverBody::fixed(Vec3::zeros(), [Vec3::y(); 2]), body), body(index)];
+            let origin = Vec3::x() * (index as f64 - 0.5) + scattered(index + 60) * 0.3;
+            let mut block = part.begin([&ends[index % 2], &ends[1 - index % 2]], origin);
+            block.soften(0.0);
+            block.pin([[0.0; 2]; 3]);
+        }
+        part
+    }
+
+    #[test]
+    fn a_chain_of_any_length_is_left_with_no_velocity_in_its_rows() {
+        for (count, hangs) in (2..9).flat_map(|count| [(count, false), (count - 1, true)]) {
+            let (mut parts, mut direct) = ([row_of(count, hangs)], Direct::default());
+            assert_eq!(direct.take_over(&mut parts, count), parts[0].blocks.len());
+            assert_eq!(direct.method, Method::Chain);
+            let mut changes = vec![[0.0; 6]; count];
+            direct.relax(&mut parts, &mut changes, 0.0);
+            let (part, mut unexplained) = (&parts[0], changes.clone());
+            for (block, row) in part.blocks.iter().flat_map(|block| (0..3).map(move |row| (block, row))) {
+                assert!(part.velocity(block, row, &changes).abs() < 1e-12);
+                for (&body, jacobian) in block.bodies().iter().zip(&part.jacobians[block.jacobian(row)]) {
+                    add_scaled(&mut unexplained[body as usize], jacobian, -part.rows[block.rows()][row].impulse);
+                }
+            }
+            assert!(unexplained.as_flattened().iter().all(|it| it.abs() < 1e-12));
+        }
+    }
+}

@@ -22,8 +22,8 @@ const BATCHES: usize = 128;
 struct Entry {
     /// Of [`Regions::members`].
     members: Range<usize>,
-    /// `None` after the region has been merged into another. Until it runs, this may be one of [`Regions::spent`].
-    outcome: Option<Outcome>,
+    /// It has not been merged into another.
+    stands: bool,
 }
 
 /// Which bodies are near which, and the connected parts of that. Static, kinematic and sleeping bodies connect nothing.
@@ -39,8 +39,9 @@ pub(crate) struct Regions {
     touched: Vec<u32>,
     members: Vec<u32>,
     entries: Vec<Entry>,
-    /// The last slice's outcomes, which hold the edges that they replaced. The threads free those side by side.
-    spent: Vec<Outcome>,
+    /// One for each. A region that has yet to run may have one of the last slice, which holds the edges that it replaced.
+    /// The threads then free those side by side.
+    outcomes: Vec<Outcome>,
     /// Regions from here on have yet to run.
     pending: usize,
     /// A rolling ball has no link to its plane, since most never need one.
@@ -99,8 +100,8 @@ impl Regions {
             (self.first_links[body as usize], self.owners[body as usize]) = (NONE, NONE);
         }
         self.links.clear();
-        self.spent.clear();
-        self.spent.extend(self.entries.drain(..).rev().filter_map(|entry| entry.outcome));
+        self.outcomes.truncate(self.entries.len());
+        self.entries.clear();
         self.pending = 0;
     }
 
@@ -134,7 +135,7 @@ impl Regions {
             if next > first {
                 self.members[first..].sort_unstable();
                 (0..).zip(&self.members[first..]).for_each(|(rank, &body)| self.ranks[body as usize] = rank);
-                self.entries.push(Entry { members: first..next, outcome: self.spent.pop() });
+                self.entries.push(Entry { members: first..next, stands: true });
             }
         }
     }
@@ -142,8 +143,8 @@ impl Regions {
     fn claim(&mut self, body: u32) {
         let owner = self.owners[body as usize];
         if owner == NONE || (owner as usize) < self.pending {
-            if let Some(swallowed) = self.entries.get_mut(owner as usize) {
-                swallowed.outcome = None;
+            if let Some(swallowed) = self.entries.get_mut(owner as usize).filter(|it| it.stands) {
+                (swallowed.stands, self.outcomes[owner as usize]) = (false, Outcome::default());
             }
             self.owners[body as usize] = self.entries.len() as u32;
             self.members.push(body);
@@ -160,7 +161,9 @@ impl Regions {
     }
 
     pub(crate) fn run_pending(&mut self, slice: &Slice) {
-        let Self { first_links, links, members, ranks, entries, pending, rolls, .. } = self;
+        let Self { first_links, links, members, ranks, entries, outcomes, pending, rolls, .. } = self;
+        outcomes.resize_with(outcomes.len().max(entries.len()), Outcome::default);
+        let mut jobs: Vec<_> = entries.iter().zip(outcomes).skip(*pending).collect();
         let batches = if members.len() < 4 * parallel::HEAVY { 1 } else { BATCHES };
         let near = |body: u32| {
             let first = links.get(first_links[body as usize] as usize);
@@ -168,15 +171,15 @@ impl Regions {
             linked.chain(rolls.of(body).map(|roll| roll.plane))
         };
         // Every event costs as much as its cluster, and a larger region has more of them.
-        let cost = |entry: &Entry| entry.members.len() * entry.members.len();
+        let cost = |(entry, _): &(&Entry, _)| entry.members.len() * entry.members.len();
         parallel::share(
-            &mut entries[*pending..],
+            &mut jobs,
             batches,
             cost,
             || Runner::new(slice),
-            |runner, entry| {
-                entry.outcome = None;
-                entry.outcome = Some(runner.run(&members[entry.members.clone()], ranks, near));
+            |runner, (entry, outcome)| {
+                **outcome = Outcome::default();
+                **outcome = runner.run(&members[entry.members.clone()], ranks, near);
             },
         );
     }
@@ -191,8 +194,8 @@ impl Regions {
         mut react: impl FnMut(u32, Wrench),
     ) {
         let (mut escaped, mut seeds) = (Vec::new(), Vec::new());
-        for (number, entry) in self.entries.iter().enumerate().skip(self.pending) {
-            for (body, bound) in entry.outcome.iter().flat_map(|outcome| &outcome.escaped) {
+        for number in self.pending..self.entries.len() {
+            for (body, bound) in &self.outcomes[number].escaped {
                 broad_phase.widen(*body, bound);
                 escaped.push((*body, number as u32));
             }
@@ -228,17 +231,21 @@ impl Regions {
 
     /// In the order of their first bodies.
     pub(crate) fn outcomes(&mut self) -> impl Iterator<Item = &mut Outcome> {
-        let standing =
-            self.entries.iter_mut().filter_map(|it| Some((self.members[it.members.start], it.outcome.as_mut()?)));
-        let mut order: Vec<_> = standing.collect();
+        let standing = self.entries.iter().zip(&mut self.outcomes).filter(|it| it.0.stands);
+        let mut order: Vec<_> = standing.map(|(entry, outcome)| (self.members[entry.members.start], outcome)).collect();
         order.sort_unstable_by_key(|it| it.0);
         order.into_iter().map(|it| it.1)
     }
 
     pub(crate) fn first_failure(&self) -> Option<StepError> {
         let failure =
-            |entry: &Entry| Some((self.members[entry.members.start], *entry.outcome.as_ref()?.failure.clone()?));
-        self.entries.iter().filter_map(failure).min_by_key(|failure| failure.0).map(|failure| failure.1)
+            |(entry, outcome): (&Entry, &Outcome)| Some((self.members[entry.members.start], *outcome.failure.clone()?));
+        self.entries
+            .iter()
+            .zip(&self.outcomes)
+            .filter_map(failure)
+            .min_by_key(|failure| failure.0)
+            .map(|failure| failure.1)
     }
 }
 

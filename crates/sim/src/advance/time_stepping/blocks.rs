@@ -5,7 +5,7 @@ use super::contacts::{Block, Candidate, Contacts, Part, Rebound};
 use super::kick::Kick;
 use crate::advance::region::Region;
 use crate::parallel;
-use crate::tuning::AIMED_TURN;
+use crate::tuning::{AIMED_TURN, ROUGH_HOP};
 use carom_dynamics::Surface;
 use carom_dynamics::constraint::{
     Constraints, ContactPoint, Footprint, Limit, PUSH_ONLY, SolverBody, are_opposed, manifolds, relative_motion,
@@ -34,7 +34,7 @@ pub(super) fn build(region: &Region, bodies: &Bodies, contacts: &mut Contacts, s
             };
             for range in manifolds(&it.points).filter(is_needed) {
                 let (points, surface) = (&it.points[range.clone()], it.surface(region, it.points[range.start].pieces));
-                let rest_speed = kick.rest_speed(bodies, it);
+                let rest_speed = kick.rest_speed(bodies, it) * if kick.is_rough(bodies) { ROUGH_HOP } else { 1.0 };
                 let block = Block {
                     candidate: number,
                     points: range.start as u32..range.end as u32,
@@ -134,18 +134,18 @@ fn add_block(
     for (place, point) in (block.points.start as usize..).zip(points) {
         let speed = -point.push(origin).power(before);
         let drift = point.push(origin).power(rows.motion_at(origin)) + speed;
-        let plastic = || kick.closing(point.gap + play, hover, &it.tolerance) + swerve(place, point) * kick.next / 2.0;
+        let plastic = kick.closing(point.gap + play, hover, &it.tolerance) + swerve(place, point) * kick.next / 2.0;
         let aimed = kick.aim_point(point.gap, [speed, drift], [block.restitution, block.rest_speed], &it.tolerance);
-        let (closing, bounds) = aimed.unwrap_or_else(|| (plastic(), PUSH_ONLY));
+        let (closing, bounds) = aimed.unwrap_or((plastic, PUSH_ONLY));
         if block.is_struck(kick, it, point, speed) {
             let row = place - block.points.start as usize;
-            rebounds.push(Rebound { block: rows.number(), row, relief: plastic() - closing });
+            rebounds.push(Rebound { block: rows.number(), row, relief: plastic - closing });
         }
         rows.normal(point, closing, bounds, (point.load() * warmth).clamp(0.0, bounds[1]));
     }
     let belt = it.belt(bodies, points[0].normal).inspect(|&belt| rows.add_slip(belt)).unwrap_or_default();
     if surface.static_friction > surface.friction
-        && (before[0] + belt).cross(&points[0].normal).norm() < block.rest_speed
+        && (before[0] + belt).cross(&points[0].normal).norm() < kick.rest_speed(bodies, it)
     {
         surface.friction = surface.static_friction;
     }

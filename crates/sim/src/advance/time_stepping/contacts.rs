@@ -19,7 +19,7 @@ use crate::narrow_phase::{
 use crate::parallel;
 use crate::space::{self, Encounter};
 use crate::tolerance::Tolerance;
-use crate::tuning::{FLUSH_TOPS, SPECULATION};
+use crate::tuning::{FLUSH_TOPS, SPARE_REACH, SPECULATION};
 
 /// A pair with no points looks this share of its size farther than it must, so that it is known to be clear for a
 /// while.
@@ -263,11 +263,12 @@ impl<'a> Contacts<'a> {
 
     /// Brings the points up to date for the bodies' travels. Returns the sleeping members that have any.
     pub(super) fn update(&mut self, region: &Region, bodies: &Bodies<'a>, substep: f64) -> Vec<u32> {
+        let spare = if region.now + substep < region.slice.length { SPARE_REACH } else { 1.0 };
         let touched = parallel::chunks(&mut self.parts, 1, |_, part| {
             let (Part { candidates, search, .. }, mut touched) = (&mut part[0], Vec::new());
             for run in candidates.chunk_by_mut(|a, b| a.shares_ground(b, bodies)) {
                 if run.iter_mut().fold(false, |stale, it| is_stale(it, bodies, substep) | stale) {
-                    search.renew(run, bodies, substep, -region.slice.store.gravity);
+                    search.renew(run, bodies, [substep, spare], -region.slice.store.gravity);
                     run.iter_mut().for_each(|it| it.remember_surface(region, bodies));
                 }
                 let others = run.iter().filter(|it| it.grounded(bodies).is_some() && !it.points.is_empty());
@@ -311,10 +312,10 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// Finds the points of one candidate, or of all those that join one body to fixed ones.
-    fn renew(&mut self, run: &mut [Candidate], bodies: &Bodies<'a>, substep: f64, upwards: Vec3) {
+    fn renew(&mut self, run: &mut [Candidate], bodies: &Bodies<'a>, [substep, spare]: [f64; 2], upwards: Vec3) {
         for it in run.iter_mut() {
             let [a, b] = it.of(&bodies.travels);
-            it.range = 1.3 * a.reach(b, substep, it.tolerance.size / 4.0) + SPECULATION * it.tolerance.size;
+            it.range = spare * a.reach(b, substep, it.tolerance.size / 4.0) + SPECULATION * it.tolerance.size;
         }
         // Most pairs are two convex bodies, which have no pieces to choose among and no seams.
         if let [it] = run

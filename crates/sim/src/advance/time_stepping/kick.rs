@@ -87,6 +87,12 @@ impl Kick {
         self.caution >= Caution::Plastic
     }
 
+    /// Whether it is one of lively chains in a draft, whose errors the next kicks mend.
+    #[inline]
+    pub(super) fn is_rough(&self, bodies: &Bodies) -> bool {
+        bodies.is_draft && bodies.is_chain && !self.is_quiet
+    }
+
     /// The time over which joints are aimed.
     #[inline]
     pub(super) fn aim(&self) -> f64 {

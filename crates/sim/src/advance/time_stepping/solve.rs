@@ -8,8 +8,8 @@ use super::joints::JointRows;
 use super::kick::{Caution, Kick};
 use crate::advance::region::Region;
 use crate::tuning::{
-    CHAIN_SINKING, CHAIN_SWEEPS, COLD_START, DRAFT_AIM_TURN, DRAFT_CHAIN_SINKING, DRAFT_CHAIN_SWEEPS, JOINT_AIMS,
-    OVERLAP, OVERTURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
+    CHAIN_SINKING, CHAIN_SWEEPS, COLD_START, JOINT_AIMS, OVERLAP, OVERTURN, ROUGH_REBOUND, ROUGH_SINKING, ROUGH_SWEEPS,
+    ROUGH_TURN, SETTLING_SWEEPS, SOLVE_WORK, STEPPING_REST, SWEEPS,
 };
 
 /// Why a kick must be solved again.
@@ -42,7 +42,8 @@ pub(super) fn find(
     kick: &Kick,
 ) -> Result<f64, Retry> {
     let goal = bodies.goal(goal(region, bodies, kick), sweeping_work(solver, kick, bodies));
-    let brief = Goal { work: CHAIN_SWEEPS * solver.rows(), ..goal };
+    let tolerance = goal.tolerance * if kick.is_rough(bodies) { ROUGH_REBOUND } else { 1.0 };
+    let brief = Goal { work: CHAIN_SWEEPS * solver.rows(), tolerance, ..goal };
     fix_rebounds(contacts, solver, if bodies.is_chain { brief } else { goal });
     let mut aims = 0..JOINT_AIMS;
     loop {
@@ -65,7 +66,7 @@ pub(super) fn find(
         if OVERTURN * longest < kick.next {
             return Err(Retry::Sooner(longest));
         } else if aims.next().is_none()
-            || (is_rough(bodies, kick) && joints.turn(kick) < DRAFT_AIM_TURN)
+            || (kick.is_rough(bodies) && joints.turn(kick) < ROUGH_TURN)
             || !joints.aim_again(region, bodies, solver, kick)
         {
             return Ok(residual);
@@ -73,17 +74,12 @@ pub(super) fn find(
     }
 }
 
-/// Whether these are lively chains in a draft, whose errors the next kicks mend.
-fn is_rough(bodies: &Bodies, kick: &Kick) -> bool {
-    bodies.is_draft && bodies.is_chain && !kick.is_quiet
-}
-
 /// Returns the error that is left.
 fn solve(region: &Region, bodies: &Bodies, solver: &mut Solver, kick: &Kick, goal: Goal) -> f64 {
     if bodies.is_chain {
-        let (sweeps, leeway) = match is_rough(bodies, kick) {
+        let (sweeps, leeway) = match kick.is_rough(bodies) {
             false => (CHAIN_SWEEPS, 1.0),
-            true if kick.next > 0.0 => (DRAFT_CHAIN_SWEEPS, DRAFT_CHAIN_SINKING),
+            true if kick.next > 0.0 => (ROUGH_SWEEPS, ROUGH_SINKING),
             // No flight follows, in which a link could sink.
             true => (1, f64::MAX),
         };

@@ -143,3 +143,41 @@ impl Shifted for Travel {
         self.centre += by;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use carom_geom::{Frame, Pieces, Shape, gap_along, rotation};
+
+    use super::*;
+    use crate::Body;
+
+    #[test]
+    fn a_tumbling_box_closes_on_a_floor_by_no_more_than_its_bound() {
+        let scattered = |seed: usize| Vec3::from_fn(|axis, _| libm::sin((seed * seed + 7 * axis * seed + axis) as f64));
+        let (floor, gravity, substep) = (Shape::Plane { normal: Vec3::z() }, Vec3::z() * -9.81, 0.02);
+        let (ground, mut tightest) = (floor.piece(0, &Frame::IDENTITY), f64::INFINITY);
+        for seed in 0..300 {
+            let size = [[0.1, 0.1, 0.9], [0.1, 0.4, 0.9], [0.3; 3]][seed % 3];
+            let it = Properties::new(Body::new(Shape::cuboid(size))).unwrap();
+            let orientation = rotation(scattered(seed) * 2.0);
+            let angular_momentum =
+                it.inertia.angular_momentum(&orientation, scattered(seed + 300) * (seed / 10) as f64);
+            let state = State { centre: Vec3::z(), velocity: scattered(seed + 600), angular_momentum, orientation };
+            let (frame, flight) =
+                (it.frame(&state), MovingBody::forced(&it, [0.0, substep], state, [gravity, Vec3::zeros()]));
+            let travel = Travel::falling(
+                &it,
+                &state,
+                &SolverBody::dynamic(0, &it.inertia, state.centre, &frame.axes),
+                gravity,
+                substep,
+            );
+            let gap = |frame: Frame| gap_along(&ground, &it.shape.piece(0, &frame), Vec3::z());
+            let bound =
+                Travel::default().closing_along(&travel, [&ground, &it.shape.piece(0, &frame)], Vec3::z(), substep);
+            let times = (1..=8).map(|step| flight.trajectory.end().min(substep) * f64::from(step) / 8.0);
+            tightest = times.map(|time| bound - (gap(frame) - gap(flight.frame_at(time)))).fold(tightest, f64::min);
+        }
+        assert!((0.0..1e-3).contains(&tightest), "{tightest}");
+    }
+}
