@@ -92,17 +92,6 @@ impl Inertia {
         frame.vector(self.inverse * frame.local_vector(angular_momentum))
     }
 
-    /// That angular velocity and momentum in the body's own frame, or in any if its moments are equal. That is half the
-    /// work, and enough for their lengths and their product.
-    #[inline(always)]
-    pub fn own_spin(&self, orientation: &Quat, angular_momentum: Vec3) -> [Vec3; 2] {
-        if self.is_isotropic() {
-            return [angular_momentum * self.inverse.m11, angular_momentum];
-        }
-        let momentum = orientation.inverse_transform_vector(&angular_momentum);
-        [self.inverse * momentum, momentum]
-    }
-
     /// The greatest angular speed that a body ever reaches in free rotation, or somewhat more.
     ///
     /// If every inverse moment x lies between a and c, then x² ≤ (a + c) x − a c. So ω² ≤ (a + c) L·ω − a c L², in
