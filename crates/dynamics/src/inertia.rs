@@ -1,6 +1,6 @@
 //! How a body resists being pushed and turned.
 
-use carom_geom::{Frame, Mat3, Quat, Vec3};
+use carom_geom::{Mat3, Quat, Vec3};
 
 /// Moments that differ by less than this share differ only by rounding.
 const SAME_MOMENT: f64 = 4e-15;
@@ -82,14 +82,25 @@ impl Inertia {
         self.symmetry == Symmetry::Ball
     }
 
-    /// The angular velocity that goes with an angular momentum, both in the world frame.
+    /// The angular velocity that goes with an angular momentum, both in the world frame. Saved states hold only the
+    /// momentum, so any other rounding here would change what they report.
     #[inline(always)]
     pub fn angular_velocity(&self, orientation: &Quat, angular_momentum: Vec3) -> Vec3 {
         if self.is_isotropic() {
             return angular_momentum * self.inverse.m11;
         }
-        let frame = Frame::new(Vec3::zeros(), *orientation);
-        frame.vector(self.inverse * frame.local_vector(angular_momentum))
+        orientation * (self.inverse * orientation.inverse_transform_vector(&angular_momentum))
+    }
+
+    /// That angular velocity and momentum in the body's own frame, or in any if its moments are equal. That is half the
+    /// work, and enough for their lengths and their product.
+    #[inline(always)]
+    pub fn own_spin(&self, orientation: &Quat, angular_momentum: Vec3) -> [Vec3; 2] {
+        if self.is_isotropic() {
+            return [angular_momentum * self.inverse.m11, angular_momentum];
+        }
+        let momentum = orientation.inverse_transform_vector(&angular_momentum);
+        [self.inverse * momentum, momentum]
     }
 
     /// The greatest angular speed that a body ever reaches in free rotation, or somewhat more.

@@ -31,11 +31,17 @@ impl State {
         inertia.angular_velocity(&self.orientation, self.angular_momentum)
     }
 
-    /// Of translation and rotation together. A stored state must report it to the bit, so its sums keep their order.
+    /// Of translation and rotation together.
     #[inline]
     pub fn kinetic_energy(&self, inertia: &Inertia) -> f64 {
-        (inertia.mass() * self.velocity.norm_squared() + self.angular_momentum.dot(&self.angular_velocity(inertia)))
-            / 2.0
+        let [turning, momentum] = inertia.own_spin(&self.orientation, self.angular_momentum);
+        (inertia.mass() * self.velocity.norm_squared() + momentum.dot(&turning)) / 2.0
+    }
+
+    /// The square of the angular speed.
+    #[inline]
+    pub fn squared_turning(&self, inertia: &Inertia) -> f64 {
+        inertia.own_spin(&self.orientation, self.angular_momentum)[0].norm_squared()
     }
 
     /// Linear momentum, and angular momentum about `origin`.

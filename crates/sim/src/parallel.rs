@@ -51,10 +51,11 @@ pub(crate) fn map_into<T: Send>(all: &mut Vec<T>, count: usize, chunk: usize, ma
 /// Does two things, side by side if the second has more than a `chunk` of items.
 pub(crate) fn both(first: impl FnOnce() + Send, (count, chunk): (usize, usize), second: impl FnOnce() + Send) {
     if count <= chunk {
-        (first(), second())
+        first();
+        second();
     } else {
-        rayon::join(first, second)
-    };
+        rayon::join(first, second);
+    }
 }
 
 /// Of items that all differ, so that their order is the same on any threads.

@@ -156,8 +156,8 @@ pub(crate) const LONE_BLOW: f64 = 0.005;
 /// Contacts are taken in this share of the size beyond where present speeds could close them, since a solve changes the
 /// speeds. Higher, and there are more idle rows; lower, and the narrow phase runs more often.
 pub(crate) const SPECULATION: f64 = 0.006;
-/// And this many times as far as those speeds call for, if the points may serve a later substep of the slice. The same
-/// holds of it.
+/// And this many times as far as those speeds call for, if the points may serve a later substep of the slice. Higher,
+/// and there are more idle rows; lower, and the points are found again in most substeps.
 pub(crate) const SPARE_REACH: f64 = 1.3;
 /// A step between two loose bodies counts as none below this many of the overlaps that are left alone. Higher, and a body
 /// glides over a real step; lower, and it snags where its own weight has pressed the first body down.

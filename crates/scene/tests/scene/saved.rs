@@ -49,8 +49,12 @@ fn released_states_open_whole_and_go_on() {
         for then in report["bodies"].as_array().unwrap() {
             let now = world.find(then["name"].as_str().unwrap()).unwrap();
             assert_eq!(
-                json!([now.position(), now.velocity(), now.is_at_rest()]),
-                json!([then["position"], then["velocity"], then["at_rest"]])
+                json!([now.position(), now.velocity(), now.angular_velocity(), now.is_at_rest()]),
+                json!([then["position"], then["velocity"], then["angular_velocity"], then["at_rest"]])
+            );
+            assert_eq!(
+                json!(now.orientation().coords),
+                json!(["x", "y", "z", "w"].map(|key| &then["orientation"][key]))
             );
         }
         let before = world.energy();

@@ -231,8 +231,8 @@ impl Chain {
             let (acceleration, spin) = (placed.acceleration(links), placed.angular_velocity);
             let [i, j] = centres.turning;
             let change = placed.angular_acceleration(Vector([x, y, z]));
-            centres.peak = centres.peak.fast_max(acceleration.dot(acceleration));
-            centres.turning = [i.fast_max(spin.dot(spin)), j.fast_max(change.dot(change))];
+            centres.peak = centres.peak.max(acceleration.dot(acceleration));
+            centres.turning = [i.max(spin.dot(spin)), j.max(change.dot(change))];
         }
     }
 

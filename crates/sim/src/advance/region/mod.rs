@@ -141,11 +141,8 @@ impl<'a> Region<'a> {
         let (mut sagging, mut squares, mut count, mut driving) = (0f64, 0.0, 0.0, 0f64);
         for it in &self.members {
             if it.status == Status::Awake {
-                let turning = if it.properties.is_round {
-                    0.0
-                } else {
-                    it.state.angular_velocity(&it.properties.inertia).norm_squared()
-                };
+                let turning =
+                    if it.properties.is_round { 0.0 } else { it.state.squared_turning(&it.properties.inertia) };
                 squares += it.state.velocity.norm_squared() / (it.properties.radius * it.properties.radius) + turning;
                 driving = driving.max(it.properties.drag_rate(it.state.velocity) * SHAKE_PHASE / SPRING_PHASE);
                 (sagging, count) = (sagging.max(it.acceleration.norm() / it.properties.thickness), count + 1.0);
