@@ -1,5 +1,7 @@
 //! Local minima of a function around a circle.
 
+use smallvec::SmallVec;
+
 use crate::Vec3;
 
 /// The functions searched have at most a few minima, which so many samples keep apart.
@@ -8,12 +10,46 @@ const SAMPLES: usize = 16;
 const STEP: (f64, f64) = (0.923_879_532_511_286_7, 0.382_683_432_365_089_8);
 /// A smooth function takes about eight steps, and one with a kink as many as bisection.
 const MAX_STEPS: usize = 100;
+/// Turning points that so many halvings do not part are within 1e-4 rad, and their gaps within 1e-8 of the radius.
+const HALVINGS: u32 = 12;
 
 /// Visits each unit spoke about a unit axis at which a function is locally least. `slope` takes a spoke and the
 /// tangent there, and gives any positive multiple of the derivative. The samples begin at `first`.
 pub(crate) fn minima(axis: Vec3, first: Vec3, slope: impl Fn(Vec3, Vec3) -> f64, visit: impl FnMut(Vec3)) {
-    let round = std::iter::successors(Some(first), |spoke| Some(spoke * STEP.0 + axis.cross(spoke) * STEP.1));
-    minima_between(axis, round.take(SAMPLES), true, slope, visit);
+    minima_between(axis, round(axis, first), true, slope, visit);
+}
+
+/// As [`minima`], but an arc is halved while the function `may_turn_twice` between its ends, so that none is missed.
+pub(crate) fn all_minima(
+    axis: Vec3,
+    first: Vec3,
+    may_turn_twice: impl Fn(Vec3, Vec3) -> bool,
+    slope: impl Fn(Vec3, Vec3) -> f64,
+    visit: impl FnMut(Vec3),
+) {
+    let mut spokes = SmallVec::new();
+    for (from, to) in round(axis, first).zip(round(axis, first).skip(1).chain([first])) {
+        divide([from, to], HALVINGS, &may_turn_twice, &mut spokes);
+    }
+    minima_between(axis, spokes.into_iter(), true, slope, visit);
+}
+
+fn round(axis: Vec3, first: Vec3) -> impl Iterator<Item = Vec3> {
+    std::iter::successors(Some(first), move |spoke| Some(spoke * STEP.0 + axis.cross(spoke) * STEP.1)).take(SAMPLES)
+}
+
+/// Adds the spoke at which each part of an arc begins.
+fn divide(
+    [from, to]: [Vec3; 2],
+    halvings: u32,
+    is_crowded: &impl Fn(Vec3, Vec3) -> bool,
+    spokes: &mut SmallVec<[Vec3; 2 * SAMPLES]>,
+) {
+    if halvings == 0 || !is_crowded(from, to) {
+        return spokes.push(from);
+    }
+    let middle = (from + to).normalize();
+    [[from, middle], [middle, to]].into_iter().for_each(|arc| divide(arc, halvings - 1, is_crowded, spokes));
 }
 
 /// As [`minima`], with samples four times as close, on the half turn about `middle`. It finds a shallow one beside a

@@ -7,6 +7,7 @@ mod outline;
 mod rim;
 mod ring;
 mod touches;
+mod two_rims;
 mod two_walls;
 mod wall;
 

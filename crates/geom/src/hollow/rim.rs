@@ -3,9 +3,10 @@
 use arrayvec::ArrayVec;
 
 use super::ring::{Ring, Station};
-use super::touches::Touches;
+use super::touches::{Touches, plain};
+use super::two_rims::TwoRims;
 use super::wall::{Rim, Wall};
-use crate::circle::minima;
+use crate::circle::all_minima;
 use crate::contact::{Feature, Kind, Label, pair_id};
 use crate::nearest::Near;
 use crate::piece::{Cone, Cylinder, Form};
@@ -105,7 +106,8 @@ impl Touches<'_> {
     fn edge_on_rim(&mut self, rim: &Rim, [start, end]: [Vec3; 2], index: u32) {
         let (middle, rounding) = (start.lerp(&end, 0.5), self.piece.rounding());
         let [from, to] = [start, end].map(|point| (point - rim.hub).dot(&rim.axis));
-        let is_aside = from.min(to).max(-from.max(to)) - rounding > self.margin.max(0.0) + self.slack;
+        let (above, below) = (from.min(to), -from.max(to) - self.slight_depth(rim));
+        let is_aside = above.max(below) - rounding > self.margin.max(0.0) + self.slack;
         if is_aside || !self.is_near_rim(rim, middle, (end - middle).norm() + rounding) {
             return;
         }
@@ -126,7 +128,14 @@ impl Touches<'_> {
                     Piercing::Partly if is_slight() => Piercing::Yes,
                     piercing => piercing,
                 },
-                true if is_slight() => Piercing::Yes,
+                // The edge of a lid is behind the rim too, but no part of the lid is through the wall.
+                true if self.is_edge_through([start, end]) => {
+                    if is_slight() {
+                        Piercing::Yes
+                    } else {
+                        Piercing::Partly
+                    }
+                }
                 _ => Piercing::No,
             };
             let station = Station { spoke, index: index_on_rim, rolls: true };
@@ -145,8 +154,20 @@ impl Touches<'_> {
 
     /// Whether a sharp edge that leads the piece is so little under the rim that both count as straight.
     fn is_slight(&self, point: Vec3, normal: Vec3, gap: f64, rim: &Rim) -> bool {
+        -gap <= self.slight_depth(rim) && self.gap_along(point, normal) >= 1.1 * gap - self.slack
+    }
+
+    fn slight_depth(&self, rim: &Rim) -> f64 {
         let most = if self.thickness > 0.0 { self.shallow() } else { STANDING_OUT * self.radius };
-        -gap <= most.min(LEANING * rim.radius) && self.gap_along(point, normal) >= 1.1 * gap - self.slack
+        most.min(LEANING * rim.radius)
+    }
+
+    /// Whether an edge crosses the wall, or lies along it on the far side from the rest of the piece.
+    fn is_edge_through(&self, [start, end]: [Vec3; 2]) -> bool {
+        let [from, to] = [start, end].map(|point| point.dot(&self.wall.frame.axis(2)));
+        let halfway_up = (from * to < 0.0).then(|| start.lerp(&end, from / (from - to)));
+        self.piercing([start, end], 0.0) != Piercing::No
+            || [start, end].into_iter().chain(halfway_up).any(|point| self.is_through(point))
     }
 
     /// Of an edge that passes `depth` under the rim.
@@ -168,9 +189,11 @@ impl Touches<'_> {
         }
         let on_piece = |spoke: Vec3| offset + cone.on_rim(end, spoke);
         let between = |spoke: Vec3| on_piece(spoke) - wall.on_rim(rim, on_piece(spoke));
-        minima(
+        let both = TwoRims { rim, hub: offset + cone.hub(end) - rim.hub, axis: cone.axis(), radius: cone.radii[end] };
+        all_minima(
             cone.axis(),
             cone.frame.axis(0),
+            |from, to| both.may_turn_twice(from, to),
             |spoke, tangent| between(spoke).dot(&tangent),
             |own| {
                 let spoke = wall.frame.spoke_towards(on_piece(own)).0;
@@ -256,8 +279,14 @@ impl Touches<'_> {
             return self.add_unless_known(contact);
         }
         let is_through = piercing != Piercing::No && feature.kind != Kind::Rim && gap < -self.slack;
-        if is_through || (gap <= self.slack && self.depth_at(point) >= -self.slack) {
-            self.note_long_way(contact);
+        if is_through {
+            return self.note_long_way(contact);
+        }
+        match (gap <= self.slack).then(|| self.depth_at(point)) {
+            Some(depth) if depth > self.slack => self.note_long_way(contact),
+            // The rim only touches the piece, however far it is behind this feature.
+            Some(depth) if depth >= -self.slack => self.note_long_way(plain(point, normal, gap.max(-self.slack))),
+            _ => {}
         }
     }
 }

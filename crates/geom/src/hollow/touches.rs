@@ -211,12 +211,26 @@ impl<'a> Touches<'a> {
         self.long_way = self.long_way.filter(|it| merit(it) >= merit(&contact)).or(Some(contact));
     }
 
+    /// Whether the wall passes between a point of the piece and its middle, which proves an overlap.
+    pub(super) fn is_through(&self, point: Vec3) -> bool {
+        self.wall.crossing(point, self.middle).is_some()
+    }
+
+    /// Takes a contact that is not on the wall itself as a long way out, if the piece crosses the wall to reach it.
+    fn note_if_through(&mut self, contact: Contact) {
+        if contact.gap < -self.slack && self.is_through(contact.point_b) {
+            self.note_long_way(contact);
+        }
+    }
+
     fn add_tip(&mut self, Tip { at, level, feature, label, foot }: Tip) {
         let (normal, gap) = (-level.outward, -level.height);
         // A tip that has sunk a little into a cap must not pass under the wall.
         let is_on_cap = || self.is_held_in(at) && self.wall.rim_distance(at - normal * gap) <= SUNK * self.shallow();
-        if gap > self.margin + self.noise || !(level.is_over || is_on_cap()) {
+        if gap > self.margin + self.noise {
             return;
+        } else if !(level.is_over || is_on_cap()) {
+            return self.note_if_through(plain(at - normal * gap, normal, gap));
         }
         let own = if foot.is_some() { Feature::plane(normal) } else { self.wall.feature(&level, true) };
         let id = pair_id(Label::face(foot.map_or(0, |foot| 1 + foot)), label);
@@ -243,6 +257,9 @@ impl<'a> Touches<'a> {
         outer.retain(|it| {
             (it.point_a, it.point_b) = (it.point_a - wall.origin(), it.point_b - wall.origin());
             let is_side = !matches!(it.features[0].kind, Kind::Plane | Kind::Rim);
+            if !is_side {
+                self.note_if_through(*it);
+            }
             is_side && (wall.cone().is_some() || wall.level(it.point_a).is_over) && self.is_genuine(it)
         });
         // A piece that is through the wall leaves by the shorter way.
@@ -275,6 +292,9 @@ impl<'a> Touches<'a> {
             plain(point, apart.normal, apart.gap)
         };
         let mut best = from(self.middle - normal * distance);
+        for apex in wall.rims().filter(|rim| rim.radius == 0.0) {
+            best = Some(from(apex.hub)).filter(|it| it.gap < best.gap).unwrap_or(best);
+        }
         // A rim may run deep through a cylinder or a cone and be lowest over none of its features.
         for rim in
             wall.rims().filter(|rim| self.piece.as_cone().is_some() && self.is_near_rim(rim, self.middle, self.radius))

@@ -69,6 +69,26 @@ fn the_gap_is_the_least_distance() {
     for_pairs_of(&WALLS, &POSINGS, |pair, _| check_nearest(pair).map(drop));
 }
 
+/// Two rims of like size that lie nearly along each other have several minima close together.
+#[test]
+fn a_piece_that_is_put_on_a_rim_is_no_farther_than_that() {
+    for_pairs_of(&WALLS, &[Posing::Random], |pair, rng| {
+        for _ in 0..25 {
+            let (wall, round, end) = (pair.frames[0], rng.f64(), f64::from(rng.u8(..2)));
+            let (point, spoke) = (on_wall(&pair.shapes[0], [round, end]), rotation(Vec3::z() * TAU * round));
+            let normal = spoke * Vec3::new(vector(rng).x, 0.0, (2.0 * end - 1.0) * rng.f64()).normalize();
+            let turn = spoke * rotation(vector(rng).component_mul(&Vec3::new(rng.f64() * rng.f64(), 2.0, 0.0)));
+            pair.frames[1] = wall * Frame::new(point, turn * rotation(Vec3::z() * TAU * rng.f64()));
+            let (piece, normal, lift) = (pair.pieces()[1], wall.vector(normal), [0.0, 1e-3, 1e-2][rng.usize(..3)]);
+            let leading = piece.support(-normal) - normal * piece.rounding();
+            pair.frames[1].origin += wall.point(point) + normal * (lift * pair.size) - leading;
+            let gap = closest(&pair.pieces()[0], &pair.pieces()[1]).gap / pair.size;
+            require(gap <= lift + 1e-6, || format!("gap {gap}, but a point is at {lift}"))?;
+        }
+        Ok(())
+    });
+}
+
 /// Moves the second shape until it just touches, and returns the contact on the way; `None` if it is too close already.
 fn bring_to_touch(pair: &mut Pair) -> Option<Contact> {
     let contact = Some(closest(&pair.pieces()[0], &pair.pieces()[1])).filter(|it| it.gap > 1e-3 * pair.size)?;
