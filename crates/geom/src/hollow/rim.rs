@@ -11,6 +11,7 @@ use crate::contact::{Feature, Kind, Label, pair_id};
 use crate::nearest::Near;
 use crate::piece::{Cone, Cylinder, Form};
 use crate::separation::line_normals;
+use crate::support::Core;
 use crate::tolerance::SAME_NORMAL;
 use crate::vector::{across, unit};
 use crate::{Contact, Vec3};
@@ -200,12 +201,9 @@ impl Touches<'_> {
                 let normal = self.normal_across(rim, spoke, cone.axis().cross(&own), between(own));
                 let (gap, feature, label) =
                     (between(own).dot(&normal), cone.rim_feature(end, own), Label::edge(1 + end as u32));
-                // A rim that only runs along the wall, below its rim, does not pass through it.
-                let step = cone.axis().cross(&own) * (gap / LEANING / cone.radii[end]);
-                let is_outside = |step: Vec3| wall.level(on_piece((own + step).normalize())).height > 0.0;
                 let is_through = gap < 0.0
                     && self.is_slight(rim.at(spoke), normal, gap, rim)
-                    && is_outside(step) != is_outside(-step);
+                    && self.is_rim_through(cone, end, own, -gap);
                 let piercing = if is_through { Piercing::Yes } else { Piercing::No };
                 self.offer(
                     rim,
@@ -216,6 +214,22 @@ impl Touches<'_> {
                 count += 1;
             },
         );
+    }
+
+    /// Whether the piece's rim, which is `depth` under the wall's at this spoke, passes through the wall. One that only
+    /// runs along the wall does not, and nor does that of a lid, which gets free sooner by lifting.
+    fn is_rim_through(&self, cone: &Cone, end: usize, spoke: Vec3, depth: f64) -> bool {
+        let (wall, hub, cap) = (self.wall, self.offset + cone.hub(end), cone.cap(end));
+        let at = |step: Vec3| self.offset + cone.on_rim(end, (spoke + step).normalize());
+        let (step, point) = (cone.axis().cross(&spoke) * (depth / LEANING / cone.radii[end]), at(Vec3::zeros()));
+        let crosses = (wall.level(at(step)).height > 0.0) != (wall.level(at(-step)).height > 0.0);
+        // Rims that meet at a fine angle cross only far away.
+        let stands_out = || {
+            wall.level(point).height.abs() >= LEANING * depth
+                && (hub - wall.farthest(-cap)).dot(&cap) > depth
+                && (self.is_through(point) || wall.crossing(point, hub).is_some())
+        };
+        crosses || stands_out()
     }
 
     /// `facing` takes a point that is measured from the piece's origin.

@@ -113,11 +113,11 @@ fn advance<M: Moving>(
 
 /// When the pieces next meet.
 pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
-    let (mut sunk, mut grazes, mut is_borne) = (None, 0, false);
+    let (mut sunk, mut grazes, mut is_borne, mut last_gap) = (None, 0, false, 0.0);
     advance(couple, search.span, |glimpse, time, previous| {
         let [a, b] = &glimpse.pieces;
         let axis = separation(a, b);
-        let sunk = *sunk.get_or_insert(axis.gap.min(0.0));
+        let (sunk, before) = (*sunk.get_or_insert(axis.gap.min(0.0)), std::mem::replace(&mut last_gap, axis.gap));
         let hit = |floor| Next::Stop(Toi::Hit(first_touch(couple, search, &axis, [previous, time], floor)));
         if axis.gap <= search.slop && !search.lasting {
             let mut seams = search.seams.iter().map(|&(normal, carrier)| Separation {
@@ -162,6 +162,14 @@ pub fn time_of_impact<M: Moving>(couple: &Couple<M>, search: &Search) -> Found {
         let leeway = if closing.peek().is_some() { search.drift } else { leeway };
         if !closing.all(|it| is_joined(it) || it.is_raised_on_rim(axis.gap + search.touch)) {
             return hit(sunk - search.touch);
+        }
+        // A stride beside a wall may end past the middle of a thin piece, which then seems to be on its way out.
+        if before > search.touch && axis.gap < -OVERSHOOT * search.slop && !(a.is_convex() && b.is_convex()) {
+            let gap = |when: f64| {
+                let [a, b] = couple.at(when).pieces;
+                (when, separation(&a, &b).gap)
+            };
+            return Next::Stop(Toi::Hit(falling_root(gap, (previous, before), (time, axis.gap), search.touch / 4.0)));
         }
         Next::Advance { axis, floor: axis.gap.min(0.0) - search.touch.max(leeway), look_at_end: skims }
     })

@@ -69,6 +69,17 @@ fn the_gap_is_the_least_distance() {
     for_pairs_of(&WALLS, &POSINGS, |pair, _| check_nearest(pair).map(drop));
 }
 
+/// These samples cut the wall beside a rim or an apex, where none of their corners is over it.
+#[test]
+fn a_piece_that_cuts_a_wall_overlaps_it() {
+    for (kinds, seed) in
+        [(["pipe", "prism"], 215), (["pipe", "ellipsoid"], 83), (["funnel", "prism"], 98), (["spire", "capsule"], 391)]
+    {
+        let gap = check_nearest(&Pair::new(kinds, Posing::Random, &mut fastrand::Rng::with_seed(seed)));
+        assert!(matches!(gap, Ok(..0.0)), "{kinds:?}: {gap:?}");
+    }
+}
+
 /// Two rims of like size that lie nearly along each other have several minima close together.
 #[test]
 fn a_piece_that_is_put_on_a_rim_is_no_farther_than_that() {

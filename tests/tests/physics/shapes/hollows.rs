@@ -68,6 +68,8 @@ fn things_rest_where_they_fit() {
         (hollow(Shape::cone(0.01, 0.1, 0.11), &[Top, Bottom]), Shape::sphere(0.03), 0.03 * SQRT_2 - 0.06),
         (pipe(), Shape::sphere(0.1), 0.18),
         (pipe(), Shape::cylinder(0.08, 0.02), 0.11),
+        (pipe(), Shape::cylinder(0.062, 0.06), 0.13),
+        (pipe(), Shape::cuboid([0.124, 0.124, 0.06]), 0.13),
     ];
     for (wall, shape, height) in table {
         println!("{shape:?}");
@@ -78,6 +80,28 @@ fn things_rest_where_they_fit() {
         close(run.impacts[0].time, (0.1 / G).sqrt(), 1e-8);
         near(run.body(1).position(), v(0.0, 0.0, height), 1e-5);
         assert!(run.body(1).is_at_rest());
+    }
+}
+
+/// Each is about as wide as the opening, so the two rims meet at fine angles and in several places.
+#[test]
+fn round_things_tumble_on_a_rim_and_do_not_sink_into_it() {
+    let sunk = |solid: Shape| hollow(solid, &[Top]).position([0.0, 0.0, -0.5]);
+    let (jar, funnel) = (|| sunk(Shape::cylinder(1.0, 1.0)), || sunk(Shape::cone(0.4, 1.0, 1.0)));
+    let bowl = || hollow(Shape::sphere(1.0), &[Top]);
+    // The restitution and friction, the turn about x and y, and the place along x and z.
+    let table = [
+        (jar(), Shape::cylinder(0.9, 1.0), [0.3, 0.1], [0.0, 0.0], [0.3, 0.55]),
+        (bowl(), Shape::cone(0.576, 0.2, 0.864), [0.0, 0.1], [0.99576, -0.092], [0.3, 1.24055]),
+        (bowl(), Shape::cylinder(0.97, 0.05), [0.3, 0.5], [-0.01996, -0.00127], [0.05, 0.10992]),
+        (funnel(), Shape::cylinder(1.01, 0.5), [0.0, 0.1], [0.01008, -0.01727], [0.05, 0.33636]),
+        (funnel(), Shape::ellipsoid([1.236, 1.03, 0.025]), [0.7, 0.5], [0.13327, -0.26877], [0.3, 0.62289]),
+    ];
+    for (wall, shape, [restitution, friction], [about_x, about_y], [x, z]) in table {
+        println!("{shape:?}");
+        let body = Body::new(shape).position([x, 0.0, z]).orientation(carom_geom::rotation(v(about_x, about_y, 0.0)));
+        let run = on_earth(restitution, friction).with([wall, body]).after(1.7).balanced(1e-4);
+        assert!(run.world.max_penetration() < 5e-4, "{}", run.world.max_penetration());
     }
 }
 
