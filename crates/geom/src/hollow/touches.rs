@@ -179,10 +179,13 @@ impl<'a> Touches<'a> {
     fn is_genuine(&mut self, contact: &Contact) -> bool {
         let Contact { point_b, normal, gap, .. } = *contact;
         let leads = (self.middle - point_b).dot(&normal) >= -self.slack;
-        let is_plain = || {
-            -gap <= self.shallow()
-                && (self.wall.rim_distance(self.middle) > self.radius || self.depth_at(contact.point_a) >= -0.5 * gap)
+        // The end of a rod that passes a globe leads towards the inside too, but its middle is outside.
+        let is_on_its_side = || {
+            let is_from_inside = normal.dot(&self.wall.level(contact.point_a).outward) < 0.0;
+            self.wall.rim_distance(self.middle) > self.radius
+                && (self.wall.level(self.middle).height < 0.0) == is_from_inside
         };
+        let is_plain = || -gap <= self.shallow() && (is_on_its_side() || self.depth_at(contact.point_a) >= -0.5 * gap);
         if -gap <= self.slack || matches!(self.piece.form, Form::Ball(_)) || is_plain() {
             return leads;
         }

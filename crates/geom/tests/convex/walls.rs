@@ -80,6 +80,16 @@ fn a_piece_that_cuts_a_wall_overlaps_it() {
     }
 }
 
+#[test]
+fn a_rod_whose_end_passes_close_to_a_globe_is_apart_from_it() {
+    let (globe, rod) = (Shape::sphere(1.0).hollow(&[]).unwrap(), Shape::cuboid([0.4, 0.4, 4.0]));
+    for step in 0..100 {
+        let place = Frame { origin: Vec3::new(1.205, 0.0, 1.5 + 0.005 * f64::from(step)), ..Frame::IDENTITY };
+        let gap = separation(&globe.piece(2, &Frame::IDENTITY), &rod.piece(0, &place)).gap;
+        assert!((gap - 0.005).abs() < 1e-9, "{gap} at {step}");
+    }
+}
+
 /// Two rims of like size that lie nearly along each other have several minima close together.
 #[test]
 fn a_piece_that_is_put_on_a_rim_is_no_farther_than_that() {
