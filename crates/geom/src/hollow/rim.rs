@@ -125,20 +125,12 @@ impl Touches<'_> {
             let is_slight = || -gap * CLEAR_OF_ENDS <= room && self.is_slight(point, normal, gap, rim);
             let piercing = match gap < -self.slack {
                 // A sheet may lean over the rim, so its edge must be seen to pass through the wall.
-                true if self.thickness == 0.0 => match self.piercing([start, end], -gap) {
-                    Piercing::Partly if is_slight() => Piercing::Yes,
-                    piercing => piercing,
-                },
+                true if self.thickness == 0.0 => self.piercing([start, end], -gap),
                 // The edge of a lid is behind the rim too, but no part of the lid is through the wall.
-                true if self.is_edge_through([start, end]) => {
-                    if is_slight() {
-                        Piercing::Yes
-                    } else {
-                        Piercing::Partly
-                    }
-                }
+                true if self.is_edge_through([start, end]) => Piercing::Partly,
                 _ => Piercing::No,
             };
+            let piercing = if piercing == Piercing::Partly && is_slight() { Piercing::Yes } else { piercing };
             let station = Station { spoke, index: index_on_rim, rolls: true };
             self.offer(rim, station, Facing { normal, gap, feature, label: Label::edge(index) }, piercing);
         }
@@ -163,18 +155,23 @@ impl Touches<'_> {
         most.min(LEANING * rim.radius)
     }
 
+    /// If an edge passes through the wall, how far from the rims that is.
+    fn edge_crossing(&self, [start, end]: [Vec3; 2]) -> Option<f64> {
+        self.wall.crossing(start, end).or_else(|| self.wall.crossing(end, start))
+    }
+
     /// Whether an edge crosses the wall, or lies along it on the far side from the rest of the piece.
     fn is_edge_through(&self, [start, end]: [Vec3; 2]) -> bool {
         let [from, to] = [start, end].map(|point| point.dot(&self.wall.frame.axis(2)));
         let halfway_up = (from * to < 0.0).then(|| start.lerp(&end, from / (from - to)));
-        self.piercing([start, end], 0.0) != Piercing::No
+        self.edge_crossing([start, end]).is_some()
             || [start, end].into_iter().chain(halfway_up).any(|point| self.is_through(point))
     }
 
     /// Of an edge that passes `depth` under the rim.
     fn piercing(&self, [start, end]: [Vec3; 2], depth: f64) -> Piercing {
         let heights = [start, end].map(|point| self.wall.level(point).height);
-        match self.wall.crossing(start, end).or_else(|| self.wall.crossing(end, start)) {
+        match self.edge_crossing([start, end]) {
             None => Piercing::No,
             Some(from_rim) if heights.iter().all(|it| it.abs() >= depth) && from_rim * LEANING <= depth => {
                 Piercing::Yes

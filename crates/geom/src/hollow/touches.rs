@@ -295,9 +295,8 @@ impl<'a> Touches<'a> {
             plain(point, apart.normal, apart.gap)
         };
         let mut best = from(self.middle - normal * distance);
-        for apex in wall.rims().filter(|rim| rim.radius == 0.0) {
-            best = Some(from(apex.hub)).filter(|it| it.gap < best.gap).unwrap_or(best);
-        }
+        let mut consider = |point: Vec3| best = Some(from(point)).filter(|it| it.gap < best.gap).unwrap_or(best);
+        wall.rims().filter(|rim| rim.radius == 0.0).for_each(|apex| consider(apex.hub));
         // A rim may run deep through a cylinder or a cone and be lowest over none of its features.
         for rim in
             wall.rims().filter(|rim| self.piece.as_cone().is_some() && self.is_near_rim(rim, self.middle, self.radius))
@@ -307,9 +306,7 @@ impl<'a> Touches<'a> {
                 rim.axis,
                 first,
                 |spoke, tangent| -from(rim.at(spoke)).normal.dot(&tangent),
-                |spoke| {
-                    best = Some(from(rim.at(spoke))).filter(|it| it.gap < best.gap).unwrap_or(best);
-                },
+                |spoke| consider(rim.at(spoke)),
             );
         }
         if (best.gap < wanted && best.gap <= self.margin) || (self.only_nearest && self.found.is_empty()) {
